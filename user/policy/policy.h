@@ -1,0 +1,34 @@
+/* An interface's rules and settings. */
+#pragma once
+
+#include "policy/rule.h"
+
+#define NO_RULE UINT32_MAX
+
+enum mode {
+	MODE_AUTO,
+	MODE_XDP,
+	MODE_TC
+};
+
+struct settings {
+	uint8_t mode; /* enum mode */
+	uint32_t sources;
+};
+
+#define DEFAULT_SETTINGS ((struct settings){MODE_AUTO, WEIR_DEFAULT_SOURCES})
+
+/* All zero is an empty policy, though without settings. */
+struct policy {
+	struct settings settings;
+	struct rule *rules;
+	uint32_t count;
+};
+
+void policy_free(struct policy *policy);
+
+/*
+ * For each rule of `next`, the index of the rule of `current` whose counters and tokens it keeps,
+ * or NO_RULE. No index appears twice. Returns NULL when out of memory; the caller frees it.
+ */
+uint32_t *policy_lineage(const struct policy *current, const struct policy *next);

@@ -1,0 +1,88 @@
+/* One rule, with every default filled in. */
+#pragma once
+
+#include <stddef.h>
+
+#include "policy/prefix.h"
+
+struct rate {
+	uint64_t amount; /* packets or bits a period; 0 where the rule has no such rate */
+	uint64_t period_ns;
+	uint64_t burst; /* packets or bytes; 0 only with `delay`, for even spacing */
+	bool stepped;
+};
+
+struct port_range {
+	uint16_t first;
+	uint16_t last;
+};
+
+/* Sorted and merged; empty means any port. */
+struct ports {
+	struct port_range *ranges;
+	uint32_t count;
+};
+
+/* Beside the IP protocol numbers. */
+enum {
+	PROTOCOL_ANY = 256,
+	PROTOCOL_ICMP,       /* 1 in IPv4, 58 in IPv6 */
+	PROTOCOL_TCP_OR_UDP, /* ports without a protocol */
+};
+
+/* The protocol and port part of a match. */
+struct selector {
+	uint16_t protocol;
+	bool syn;
+	struct ports ports[WEIR_SIDES];
+};
+
+/* An @FILE, with the entries that it had when it was read. */
+struct list {
+	char *path; /* absolute */
+	struct prefix *prefixes;
+	uint32_t count;
+};
+
+/* `any` is the two prefixes of length 0. A range is the prefixes that make it up. */
+struct who {
+	struct prefix *prefixes;
+	struct list *lists;
+	uint32_t prefix_count;
+	uint32_t list_count;
+};
+
+struct match {
+	uint8_t direction; /* enum weir_direction */
+	uint8_t side;      /* enum weir_side: the address that WHO names */
+	bool filtered;
+	struct prefix filter; /* on the other address */
+	struct who who;
+	struct selector selector;
+};
+
+struct action {
+	uint8_t kind; /* enum weir_action */
+	uint8_t dscp;
+	uint32_t mark;
+	uint32_t mark_mask;
+	uint64_t time_ns; /* of a ban, or the longest delay */
+};
+
+#define PER_DEFAULT UINT8_MAX
+
+struct rule {
+	uint8_t verb; /* enum weir_verb */
+	uint8_t per[WEIR_FAMILIES];
+	uint32_t line; /* in its policy file, or 0 */
+	struct match match;
+	struct rate own[WEIR_UNITS];
+	struct rate total[WEIR_UNITS];
+	struct action action;
+	char *name; /* or NULL */
+};
+
+static inline bool has_rate(const struct rate rates[WEIR_UNITS])
+{
+	return rates[WEIR_PACKETS].amount || rates[WEIR_BYTES].amount;
+}
