@@ -1,0 +1,30 @@
+/* What an engine has counted: the report of `stats` and of `replay`. */
+#pragma once
+
+#include "kernel/engine.h"
+#include "output/json.h"
+#include "output/table.h"
+
+#define REPORT_DEFAULT_TOP 20
+#define REPORT_ALL SIZE_MAX
+
+/* More about each rule, which is given as an index into engine_policy(). */
+struct rule_extension {
+	void (*columns)(struct table *table);
+	void (*cells)(struct table *table, uint32_t rule, const void *context);
+	void (*members)(struct json *json, uint32_t rule, const void *context);
+	const void *context;
+};
+
+struct report {
+	const struct engine *engine;
+	size_t top; /* how many of the worst sources to list, or REPORT_ALL */
+	const struct rule_extension *extension; /* or NULL */
+};
+
+/* Reads "top N" or "all", or no words at all. Returns 1, or 0 if the words are neither, or -1. */
+int report_parse_top(char *const *words, size_t count, size_t *top, struct error *error);
+
+int report_tables(const struct report *report, struct error *error);
+/* Adds members to an object that the caller begins, gives its "interface", and ends. */
+int report_json(const struct report *report, struct json *json, struct error *error);
