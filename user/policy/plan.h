@@ -60,3 +60,9 @@ void plan_free(struct plan *plan);
 /* What `group` holds for the first address of `address`, or NULL. */
 const struct plan_target *plan_find(const struct plan *plan, const struct plan_group *group,
                                     const struct prefix *address);
+
+/*
+ * If allow rules let through all that `rule` matches, one of them; else NULL, as for any allow.
+ * Cheap enough to ask of every rule.
+ */
+const struct rule *plan_idled_by(const struct plan *plan, const struct rule *rule);

@@ -1,6 +1,7 @@
 /* An interface's rules and settings. */
 #pragma once
 
+#include "policy/arena.h"
 #include "policy/rule.h"
 
 #define NO_RULE UINT32_MAX
@@ -23,6 +24,7 @@ struct policy {
 	struct settings settings;
 	struct rule *rules;
 	uint32_t count;
+	struct arena arena; /* what the rules point to, unless they borrow it */
 };
 
 void policy_free(struct policy *policy);
@@ -32,3 +34,6 @@ void policy_free(struct policy *policy);
  * or NO_RULE. No index appears twice. Returns NULL when out of memory; the caller frees it.
  */
 uint32_t *policy_lineage(const struct policy *current, const struct policy *next);
+
+/* The first list without entries that a rule names, or NULL. */
+const struct list *policy_empty_list(const struct policy *policy);

@@ -86,3 +86,13 @@ static inline bool has_rate(const struct rate rates[WEIR_UNITS])
 {
 	return rates[WEIR_PACKETS].amount || rates[WEIR_BYTES].amount;
 }
+
+static inline bool rule_monitors(const struct rule *rule)
+{
+	return rule->action.kind == WEIR_MONITOR;
+}
+
+/* Whether all is the same, down to the entries of lists, but for the line number. */
+bool rule_equal(const struct rule *a, const struct rule *b);
+/* The first list without entries that the rule names, or NULL. */
+const struct list *rule_empty_list(const struct rule *rule);
