@@ -1,0 +1,6 @@
+# scripts/lint asks for tidy/FILE.c, so that clang-tidy sees the flags that the compiler does.
+tidy/%.bpf.c:
+	clang-tidy --quiet $*.bpf.c -- -fno-caret-diagnostics $(BPF_CFLAGS)
+
+tidy/%.c: $(SKELETONS)
+	clang-tidy --quiet $*.c -- -fno-caret-diagnostics $(WEIR_CPPFLAGS) $(CPPFLAGS) $(WEIR_CFLAGS)
