@@ -21,6 +21,8 @@ struct attachment {
 	struct attachment_hooks *hooks;
 };
 
+/* Errors from here name the device. */
+
 /* `attachment` starts all zero, and needs attachment_close() even after a failure. */
 int attachment_open(const char *device, enum access access, struct attachment *attachment,
                     struct error *error);
@@ -28,6 +30,9 @@ void attachment_close(struct attachment *attachment);
 
 /* Whether the hooks are as a commit of the stored policy by this weir would leave them. */
 bool attachment_is_current(const struct attachment *attachment);
+
+/* Cheaply: whether the attachment has since been changed or taken away, or -1. */
+int attachment_is_outdated(const struct attachment *attachment, struct error *error);
 
 struct commit_options {
 	bool dry_run; /* refuse what a real commit would, as far as can be known, and change nothing

@@ -37,7 +37,7 @@ void *netlink_begin(union netlink_request *request, uint16_t type, uint16_t flag
 	return mnl_nlmsg_put_extra_header(&request->message, header_size);
 }
 
-static int fail(struct netlink *netlink, int code, const char *words)
+int netlink_fail(struct netlink *netlink, int code, const char *words)
 {
 	snprintf(netlink->reason, sizeof(netlink->reason), "%s", *words ? words : strerror(-code));
 	return code;
@@ -51,7 +51,8 @@ static int read_outcome(struct netlink *netlink, const struct nlmsghdr *last)
 
 	if (code >= 0)
 		return 0;
-	return fail(netlink, code, netlink_text(netlink_attribute(last, size, NLMSGERR_ATTR_MSG)));
+	return netlink_fail(netlink, code,
+	                    netlink_text(netlink_attribute(last, size, NLMSGERR_ATTR_MSG)));
 }
 
 int netlink_ask(struct netlink *netlink, union netlink_request *request, netlink_visitor *visit,
@@ -62,18 +63,18 @@ int netlink_ask(struct netlink *netlink, union netlink_request *request, netlink
 
 	request->message.nlmsg_seq = ++netlink->sequence;
 	if (mnl_socket_sendto(netlink->socket, request, request->message.nlmsg_len) < 0)
-		return fail(netlink, -errno, "");
+		return netlink_fail(netlink, -errno, "");
 	for (;;) {
 		int left = (int)mnl_socket_recvfrom(netlink->socket, datagram, sizeof(datagram));
 
 		if (left < 0)
-			return fail(netlink, -errno, "");
+			return netlink_fail(netlink, -errno, "");
 		for (const struct nlmsghdr *message = (const void *)datagram;
 		     mnl_nlmsg_ok(message, left); message = mnl_nlmsg_next(message, &left)) {
 			if (message->nlmsg_seq != netlink->sequence)
 				continue;
 			if (message->nlmsg_type == NLMSG_ERROR || message->nlmsg_type == NLMSG_DONE)
-				return visited ? fail(netlink, visited, "")
+				return visited ? netlink_fail(netlink, visited, "")
 				               : read_outcome(netlink, message);
 			if (visit && !visited)
 				visited = visit(message, context);

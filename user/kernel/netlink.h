@@ -36,6 +36,9 @@ typedef int netlink_visitor(const struct nlmsghdr *message, void *context);
 int netlink_ask(struct netlink *netlink, union netlink_request *request, netlink_visitor *visit,
                 void *context);
 
+/* Sets `reason` to `words` or, if they are empty, to those for `code` (-errno), and returns it. */
+int netlink_fail(struct netlink *netlink, int code, const char *words);
+
 /* Each returns NULL for an attribute that is not there; `nest` may be NULL. */
 const struct nlattr *netlink_attribute(const struct nlmsghdr *message, size_t header_size,
                                        uint16_t type);
