@@ -4,3 +4,8 @@ tidy/%.bpf.c:
 
 tidy/%.c: $(SKELETONS)
 	clang-tidy --quiet $*.c -- -fno-caret-diagnostics $(WEIR_CPPFLAGS) $(CPPFLAGS) $(WEIR_CFLAGS)
+
+.PHONY: sanitized
+sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CC=$(CLANG) $(BUILD)/sanitized/weir \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'

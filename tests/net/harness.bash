@@ -44,6 +44,13 @@ stats() {
 	json=$(weir --json stats "$1" "${@:3}") && jq -r "$2" <<<"$json"
 }
 
+# verdicts DEV VERDICT...: the interface's packet counts, on one line.
+verdicts() {
+	local IFS=,
+	local names=("${@:2}")
+	stats "$1" "[${names[*]/#/.} | .packets] | join(\" \")"
+}
+
 # spawn HOST COMMAND...: in the background, with its process ID in $!, until the host is removed.
 spawn() {
 	ip netns exec "$NETNS-$1" "${@:2}" 3>&- &

@@ -13,7 +13,7 @@ load harness
 	prints $'198.51.100.255 192.0.2.1 100 3\n198.51.101.0 192.0.2.1 100 3
 2001:db8:1::1 2001:db8::1 200 40\n2001:db8:1:1::1 2001:db8::1 200 40' \
 		cut -d' ' -f2- "$BATS_TEST_TMPDIR/seen"
-	equal "$(on server nstat -as | awk '/NoPorts/ { print $2 }')" $'2\n2'
+	prints '2 2' reached_udp
 }
 
 @test "a flood from every CPU sends exactly its count" {

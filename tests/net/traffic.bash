@@ -58,3 +58,27 @@ goodput() {
 	on client timeout 60 iperf3 --client 192.0.2.1 --json "$@" |
 		jq -e '.end.sum_received.bits_per_second / 1000 | floor'
 }
+
+# passes N OPTION...: of what `send` sends, exactly N packets reach the server.
+passes() {
+	through client c0 server "$@"
+}
+
+# through HOST DEV RECEIVER N OPTION...: the same, between any two hosts.
+through() {
+	local before
+	[[ " ${COUNTING:-} " == *" $3 "* ]] || count "$3" arrivals 'iif != lo'
+	COUNTING+=" $3"
+	before=$(counted "$3" arrivals)
+	send_from "$1" "$2" "${@:5}" >/dev/null
+	eventually has_grown "$3" arrivals "$before" "$4"
+}
+
+has_grown() {
+	equal $(($(counted "$1" "$2") - $3)) "$4"
+}
+
+# The IPv4 and IPv6 datagrams to closed ports whose checksums the server found to be right.
+reached_udp() {
+	on server nstat --ignore --noupdate --zeros | awk '/^Udp6?NoPorts/ { print $2 }' | xargs
+}
