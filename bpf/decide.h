@@ -1,0 +1,242 @@
+/* The full path: match a packet, charge each of its buckets, and settle on one outcome. */
+#pragma once
+
+#include "match.h"
+#include "slots.h"
+
+WEIR_INLINE bool stands_aside(const struct weir_shared *shared)
+{
+	const __u32 hook = shape.role.stage == WEIR_BACK ? WEIR_XDP : shape.role.hook;
+
+	return shape.role.direction == WEIR_IN && (shared->idle_hooks & 1U << hook);
+}
+
+/* Of a deferred packet's chains, XDP takes those that can only drop, and tc the rest. */
+WEIR_INLINE bool is_for_this_stage(const struct weir_walk *walk, const struct weir_charge *charge)
+{
+	if (shape.role.stage == WEIR_WHOLE || !(walk->flags & WEIR_WALK_DEFERRED))
+		return true;
+	return !(charge->step_flags & WEIR_STEP_DROP_ONLY) == (shape.role.stage == WEIR_BACK);
+}
+
+WEIR_INLINE bool is_due(struct weir_cpu *cpu, const struct weir_charge *charge)
+{
+	const struct weir_charge *first = charge_at(cpu, charge->chain);
+	const struct weir_rule *rule;
+
+	if (!first || !is_for_this_stage(&cpu->walk, charge))
+		return false;
+	/* A drop is final, but the source must not escape another rule's ban by it. */
+	if (cpu->walk.outcome.verdict == WEIR_DROPPED) {
+		rule = uses(WEIR_USES_BAN) ? rule_of(&charge->who) : NULL;
+		return rule && rule->action == WEIR_BAN && !is_total(charge);
+	}
+	return !is_total(charge) || is_total(first) || (first->state & WEIR_CHARGE_TAKEN);
+}
+
+WEIR_INLINE void note_verdict(struct weir_walk *walk, const struct weir_charge *charge, __u32 index)
+{
+	if (charge->verdict > walk->outcome.verdict) {
+		walk->outcome.verdict = charge->verdict;
+		walk->dropper = index;
+	}
+}
+
+WEIR_INLINE void meter_each(struct weir_cpu *cpu)
+{
+	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++) {
+		const struct weir_charge *charge = charge_at(cpu, i);
+
+		if (!charge || !is_due(cpu, charge))
+			continue;
+		if (!try_charge_apart(cpu, i, false))
+			retry_charge(cpu, i);
+		note_verdict(&cpu->walk, charge, i);
+	}
+}
+
+/* To all but the rule that dropped it and that chain's source, the packet never came. */
+WEIR_INLINE void undo_for_drop(struct weir_cpu *cpu, __u32 index, struct weir_charge *charge)
+{
+	struct weir_walk *walk = &cpu->walk;
+	const struct weir_charge *dropper = charge_at(cpu, walk->dropper);
+
+	if (index == walk->dropper || !dropper)
+		return;
+	charge->state &= ~WEIR_CHARGE_COUNTS;
+	/* XDP has charged these, and would go on doing so past a slot. */
+	if (shape.role.stage == WEIR_BACK && !is_for_this_stage(walk, charge) &&
+	    !(walk->packet.flags & WEIR_IS_LINK_CONTROL)) {
+		charge->state |= WEIR_CHARGE_TAKEN;
+		walk->flags |= WEIR_WALK_ONCE;
+	}
+	if (charge->state & (WEIR_CHARGE_TAKEN | WEIR_CHARGE_IN_ROW))
+		amend_charge(cpu, index, index == dropper->chain ? WEIR_DROPPED : WEIR_UNCOUNTED);
+}
+
+/* A rule counts a packet once, though it has both a rate for each source and a total. */
+WEIR_INLINE void merge_with_own(struct weir_cpu *cpu, struct weir_charge *total)
+{
+	const struct weir_charge *own = charge_at(cpu, total->chain);
+
+	total->state &= ~WEIR_CHARGE_COUNTS;
+	if (own && total->verdict > own->verdict)
+		amend_charge(cpu, total->chain, total->verdict);
+}
+
+GLOBAL int reconcile_charge(struct weir_cpu *cpu, __u32 index)
+{
+	struct weir_charge *charge = charge_at(cpu, index);
+
+	if (!charge)
+		return 0;
+	if (cpu->walk.outcome.verdict == WEIR_DROPPED)
+		undo_for_drop(cpu, index, charge);
+	else
+		merge_with_own(cpu, charge);
+	return 0;
+}
+
+WEIR_INLINE void count_rule(struct weir_cpu *cpu, const struct weir_charge *charge)
+{
+	if (charge && (charge->state & WEIR_CHARGE_COUNTS))
+		count_packet(cpu, weir_rule_counter(weir_scope_rule(charge->who.scope),
+		                                    charge->verdict));
+}
+
+GLOBAL int meter_several(struct weir_cpu *cpu)
+{
+	if (!cpu || shape.most_charges <= 1)
+		return 0;
+	meter_each(cpu);
+	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++) {
+		const struct weir_charge *charge = charge_at(cpu, i);
+
+		if (cpu->walk.outcome.verdict == WEIR_DROPPED ||
+		    (charge && (charge->step_flags & WEIR_STEP_SAME_RULE)))
+			reconcile_charge(cpu, i);
+	}
+	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++)
+		count_rule(cpu, charge_at(cpu, i));
+	return 0;
+}
+
+WEIR_INLINE void meter_charges(struct weir_cpu *cpu)
+{
+	const struct weir_charge *only = &cpu->walk.charges[0];
+
+	if (shape.most_charges > 1 && cpu->walk.charge_count > 1) {
+		meter_several(cpu);
+	} else if (cpu->walk.charge_count && is_for_this_stage(&cpu->walk, only)) {
+		if (unlikely(!try_charge(cpu, 0, false)))
+			retry_charge(cpu, 0);
+		cpu->walk.outcome.verdict = only->verdict;
+		count_rule(cpu, only);
+	}
+}
+
+/* XDP and the tc program behind it both see the packet; exactly one counts it. */
+WEIR_INLINE bool counts_here(const struct weir_walk *walk)
+{
+	const bool deferred = walk->flags & WEIR_WALK_DEFERRED;
+
+	if (shape.role.stage == WEIR_FRONT)
+		return !deferred || walk->outcome.verdict == WEIR_DROPPED;
+	return shape.role.stage == WEIR_WHOLE || deferred;
+}
+
+WEIR_INLINE void apply_rules(struct weir_cpu *cpu)
+{
+	struct weir_walk *walk = &cpu->walk;
+	const enum weir_verb verb = match_groups(cpu);
+
+	if (shape.role.stage == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
+		walk->charge_count = 0;
+	} else if (verb == WEIR_LIMIT) {
+		meter_charges(cpu);
+	} else {
+		walk->outcome.verdict = verb == WEIR_BLOCK ? WEIR_DROPPED : WEIR_PASSED;
+		walk->charges[0].verdict = walk->outcome.verdict;
+		walk->charges[0].state = WEIR_CHARGE_COUNTS;
+		count_rule(cpu, &walk->charges[0]);
+	}
+}
+
+WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared *shared)
+{
+	struct weir_walk *walk = &cpu->walk;
+	const __u32 row =
+	        shape.role.stage == WEIR_BACK ? WEIR_DIRECTIONS : shape.role.direction & 1;
+
+	if (likely(!(walk->packet.flags & WEIR_IS_LINK_CONTROL)))
+		return false;
+	walk->flags = WEIR_WALK_ONCE | WEIR_WALK_DEFERRED;
+	return take_ration(&shared->link_words[row][walk->packet.flags & WEIR_IS_DHCP ? 1 : 0],
+	                   WEIR_LINK_METER, walk->packet.packets, cpu->now);
+}
+
+WEIR_INLINE void walk_begin(struct weir_cpu *cpu, bool hot)
+{
+	struct weir_walk *walk = &cpu->walk;
+
+	walk->flags = hot ? WEIR_WALK_HOT : 0;
+	walk->charge_count = 0;
+	walk->wait_ns = 0;
+	walk->outcome = (struct weir_outcome){.verdict = WEIR_PASSED};
+	if (hot) {
+		walk->until = cpu->now + WEIR_SLOT_LIFE_NS;
+		walk->spare_packets = UNLIMITED;
+		walk->lease_units = 0;
+	}
+}
+
+WEIR_INLINE void walk_end(struct weir_cpu *cpu)
+{
+	struct weir_walk *walk = &cpu->walk;
+
+	/* That several segments were refused says nothing of one. */
+	if ((walk->flags & WEIR_WALK_HOT) && walk->outcome.verdict != WEIR_PASSED &&
+	    (walk->packet.packets > 1 || walk->packet.bytes > 0xffff))
+		walk->flags |= WEIR_WALK_ONCE;
+	if (!counts_here(walk))
+		walk->outcome.verdict = WEIR_UNCOUNTED;
+	count_packet(cpu, weir_interface_counter(shape.role.direction, walk->outcome.verdict));
+	if (walk->flags & WEIR_WALK_OVERFLOW)
+		count_packet(cpu, WEIR_OVERFLOW_COUNTER);
+	if (can_remember(walk))
+		slot_remember(cpu);
+}
+
+/* Leaves the outcome in the walk, and counts the packet. */
+GLOBAL int decide(struct weir_cpu *cpu, __u32 still_hot)
+{
+	struct weir_shared *shared = shared_state();
+
+	if (!cpu || !shared)
+		return 0;
+	walk_begin(cpu, !uses(WEIR_USES_TRACE) && (still_hot || is_hot(cpu, cpu->walk.flow)));
+	if (unlikely(stands_aside(shared)))
+		return 0;
+	if (!within_link_allowance(cpu, shared))
+		apply_rules(cpu);
+	walk_end(cpu);
+	return 0;
+}
+
+/* The same for a frame that has no source. */
+GLOBAL int decide_without_source(struct weir_cpu *cpu, __u32 malformed)
+{
+	const struct weir_shared *shared = shared_state();
+
+	if (!cpu || !shared)
+		return 0;
+	walk_begin(cpu, false);
+	if (stands_aside(shared) || shape.role.stage == WEIR_BACK)
+		return 0;
+	if (malformed) {
+		cpu->walk.outcome.verdict = WEIR_DROPPED;
+		count_packet(cpu, WEIR_MALFORMED_COUNTER);
+	}
+	count_packet(cpu, weir_interface_counter(shape.role.direction, cpu->walk.outcome.verdict));
+	return 0;
+}

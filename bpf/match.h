@@ -1,0 +1,143 @@
+/* From a packet to the rules and buckets that govern it. */
+#pragma once
+
+#include "state.h"
+
+/* The selectors that the packet's protocol, ports and flags match. */
+WEIR_INLINE __u64 match_selectors(const struct weir_packet *packet)
+{
+	const volatile struct weir_selectors *selectors = &shape.selectors;
+	__u64 matched;
+
+	if (unlikely(packet->protocol == WEIR_PROTOCOL_HIDDEN))
+		matched = ~(selectors->allows & selectors->need_protocol);
+	else
+		matched = cell(selectors->by_protocol + packet->family * 256 + packet->protocol);
+
+	if (unlikely(packet->flags & WEIR_HIDES_PORTS))
+		return matched & ~(selectors->allows & selectors->need_ports);
+	if (!(packet->flags & WEIR_HAS_PORTS))
+		return matched & ~selectors->need_ports;
+	if (selectors->by_port[WEIR_FROM])
+		matched &= cell(selectors->by_port[WEIR_FROM] + packet->port[WEIR_FROM]);
+	if (selectors->by_port[WEIR_TO])
+		matched &= cell(selectors->by_port[WEIR_TO] + packet->port[WEIR_TO]);
+	return packet->flags & WEIR_IS_SYN ? matched : matched & ~selectors->need_syn;
+}
+
+WEIR_INLINE bool span_starts_by(__u32 spans, __u32 span, const struct weir_address *address,
+                                __u32 family)
+{
+	__u64 high;
+
+	if (family == WEIR_IPV4)
+		return cell(spans + span) >> 32 <= address->high >> 32;
+	high = cell(spans + span * WEIR_IPV6_SPAN_CELLS);
+	if (high != address->high)
+		return high < address->high;
+	return cell(spans + span * WEIR_IPV6_SPAN_CELLS + 1) <= address->low;
+}
+
+/* The step of the last span that starts at or before the address, among those of an index cell. */
+GLOBAL int search_spans(const struct weir_address *address, __u32 family, __u32 spans, __u64 entry)
+{
+	__u32 first = entry;
+	__u32 further = entry >> 32;
+
+	if (!address)
+		return 0;
+	for (__u32 depth = 0; depth < shape.search_depth && further; depth++) {
+		const __u32 half = (further + 1) / 2;
+
+		if (span_starts_by(spans, first + half, address, family)) {
+			first += half;
+			further -= half;
+		} else {
+			further = half - 1;
+		}
+	}
+	return (int)cell(spans + (family == WEIR_IPV4 ? first : first * WEIR_IPV6_SPAN_CELLS + 2));
+}
+
+WEIR_INLINE __u32 find_chain(const volatile struct weir_group *group,
+                             const struct weir_packet *packet)
+{
+	const struct weir_address *address = &packet->address[group->side & 1];
+	const volatile struct weir_table *table = &group->table;
+	__u64 place;
+	__u64 entry;
+
+	if (!uses(WEIR_USES_TABLES) || !table->index_size)
+		return group->step;
+	place = address->high < table->lowest ? 0 : (address->high - table->lowest) >> table->shift;
+	if (place >= table->index_size)
+		place = table->index_size - 1;
+	entry = cell(table->index + place);
+	return entry >> 32 ? (__u32)search_spans(address, packet->family, table->spans, entry)
+	                   : entry;
+}
+
+WEIR_INLINE bool group_applies(const volatile struct weir_group *group,
+                               const struct weir_walk *walk)
+{
+	const struct weir_address *other = &walk->packet.address[~group->side & 1];
+
+	if (uses(WEIR_USES_SELECTORS) && !(walk->selectors & group->selector))
+		return false;
+	return !uses(WEIR_USES_FILTERS) ||
+	       ((other->high & group->filter_mask.high) == group->filter.high &&
+	        (other->low & group->filter_mask.low) == group->filter.low);
+}
+
+WEIR_INLINE void list_charges(struct weir_cpu *cpu, __u32 first_step, __u32 side)
+{
+	struct weir_walk *walk = &cpu->walk;
+	const struct weir_address *address = &walk->packet.address[side & 1];
+	const __u32 chain = walk->charge_count;
+
+	for (__u32 i = 0; i < shape.longest_chain; i++) {
+		const struct weir_step *step = element(&weir_steps, first_step + i);
+		struct weir_charge *charge = charge_at(cpu, chain + i);
+
+		if (!step || !charge)
+			return;
+		charge->who = (struct weir_identity){
+		        .address = {address->high & step->netmask.high,
+		                    address->low & step->netmask.low},
+		        .serial = step->serial,
+		        .scope = step->scope,
+		};
+		charge->key = weir_source_key(shape.identity_seeds, &charge->who);
+		charge->step_flags = step->flags;
+		charge->state = 0;
+		charge->verdict = WEIR_PASSED;
+		charge->chain = chain;
+		walk->charge_count++;
+		if (shape.role.stage != WEIR_WHOLE && (step->flags & WEIR_STEP_NEEDS_TC))
+			walk->flags |= WEIR_WALK_DEFERRED;
+		if (step->flags & WEIR_STEP_LAST)
+			return;
+	}
+}
+
+/* Lists the packet's charges and returns their verb. An allow or a block comes first and alone. */
+WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu)
+{
+	const struct weir_walk *walk = &cpu->walk;
+
+	for (__u32 i = 0; i < shape.most_groups; i++) {
+		const __u32 family = walk->packet.family & 1;
+		const volatile struct weir_group *group = &shape.groups[family][i];
+		__u32 first_step;
+
+		if (i >= shape.group_count[family])
+			break;
+		first_step = group_applies(group, walk) ? find_chain(group, &walk->packet) : 0;
+		if (!first_step)
+			continue;
+		list_charges(cpu, first_step, group->side);
+		if (uses(WEIR_USES_ALLOW_OR_BLOCK) && group->verb != WEIR_LIMIT)
+			return group->verb;
+	}
+	return WEIR_LIMIT;
+}

@@ -1,0 +1,344 @@
+/* Charging a packet to one bucket, and undoing that. */
+#pragma once
+
+#include "report.h"
+#include "table.h"
+
+#define LEAST_LEASE_PACKETS 8
+/* Flooders wait this long for an empty total, which spares them a look for each token issued. */
+#define LEAST_TOTAL_REFUSAL_NS NS_PER_MS
+
+/* Where a charge's tokens are. */
+struct bucket {
+	const struct weir_rule *rule;
+	const __u32 *meters;
+	__u64 *words;
+	struct weir_source *source; /* NULL for a total or an overflow bucket */
+};
+
+WEIR_INLINE bool is_total(const struct weir_charge *charge)
+{
+	return uses(WEIR_USES_TOTALS) && (charge->step_flags & WEIR_STEP_TOTAL);
+}
+
+WEIR_INLINE __s64 cost_of(const struct weir_packet *packet, enum weir_unit unit)
+{
+	return weir_parts(unit, unit == WEIR_PACKETS ? packet->packets : packet->bytes);
+}
+
+WEIR_INLINE const struct weir_meter *meter_of(const struct bucket *bucket, enum weir_unit unit)
+{
+	return uses_unit(unit) && bucket->meters[unit] ? element(&weir_meters, bucket->meters[unit])
+	                                               : NULL;
+}
+
+/* With `admits`, makes an entry for a new source if there is room. */
+WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, __u32 index, const struct weir_charge *charge,
+                             bool admits, struct bucket *bucket)
+{
+	const __u32 rule_id = weir_scope_rule(charge->who.scope);
+	struct weir_source *source = NULL;
+	struct weir_shared *shared;
+
+	if (!is_total(charge) && !(charge->state & WEIR_CHARGE_OVERFLOW))
+		source = find_source(charge);
+	*bucket = (struct bucket){.rule = rule_of(&charge->who)};
+	if (!bucket->rule)
+		return false;
+	bucket->meters = bucket->rule->meters[WEIR_OWN];
+	if (unlikely(!source)) {
+		shared = shared_state();
+		if (!shared)
+			return false;
+		if (is_total(charge)) {
+			struct weir_rule_state *state = rule_state(shared, rule_id);
+
+			bucket->meters = bucket->rule->meters[WEIR_TOTAL];
+			bucket->words = state ? state->total : NULL;
+			return state;
+		}
+		if (admits && !(charge->state & WEIR_CHARGE_OVERFLOW) &&
+		    may_find_room(cpu, shared, bucket->rule, rule_id) && admit(cpu, index))
+			source = find_source(charge);
+		if (!source) {
+			if (admits)
+				report_full_table(cpu, shared, &charge->who);
+			bucket->words = overflow_words(shared, bucket->rule, charge);
+			return bucket->words;
+		}
+	}
+	bucket->source = source;
+	bucket->words = source->words;
+	return true;
+}
+
+WEIR_INLINE bool may_borrow(const struct weir_rule *rule, const struct weir_packet *packet)
+{
+	return (uses(WEIR_USES_DELAY) && rule->action == WEIR_DELAY) ||
+	       (uses(WEIR_USES_ECN) && rule->action == WEIR_ECN &&
+	        (packet->flags & WEIR_IS_ECN_CAPABLE));
+}
+
+/* For a hot flow: how long this bucket will go on refusing. */
+GLOBAL int note_refusal(struct weir_cpu *cpu, __u32 meter_index, __s64 shortfall, __u32 of_total)
+{
+	const struct weir_meter *meter = element(&weir_meters, meter_index);
+	__u64 wait;
+
+	if (!cpu || !meter)
+		return 0;
+	wait = weir_wait_ns(meter, shortfall, cpu->now);
+	if (meter->needs_fine_clock)
+		cpu->walk.flags |= WEIR_WALK_FINE_CLOCK;
+	else if (of_total && wait < LEAST_TOTAL_REFUSAL_NS)
+		wait = LEAST_TOTAL_REFUSAL_NS;
+	if (cpu->now + wait < cpu->walk.until)
+		cpu->walk.until = cpu->now + wait;
+	return 0;
+}
+
+/* For a hot flow: how many more such packets this bucket could lease. Half is left to others. */
+WEIR_INLINE void note_spare(struct weir_walk *walk, const struct weir_meter *meter,
+                            const struct take *take, enum weir_unit unit)
+{
+	const __s64 spare = take->level - take->cost - meter->lease_floor;
+	const __u64 packets =
+	        spare < take->cost * LEAST_LEASE_PACKETS ? 0 : (__u64)spare / (__u64)take->cost;
+	const __u64 share = packets > 2ULL * LEAST_LEASE_PACKETS ? packets / 2 : packets;
+
+	if (share < walk->spare_packets)
+		walk->spare_packets = share;
+	walk->lease_units |= 1 << unit;
+}
+
+/* The packet took tokens that the bucket has yet to get. */
+GLOBAL int note_loan(struct weir_cpu *cpu, __u32 meter_index, __s64 shortfall, __u32 action)
+{
+	const struct weir_meter *meter = element(&weir_meters, meter_index);
+	struct weir_walk *walk;
+	__u64 wait;
+
+	if (!cpu || !meter)
+		return 0;
+	walk = &cpu->walk;
+	walk->flags |= WEIR_WALK_ONCE;
+	if (action == WEIR_DELAY) {
+		wait = weir_wait_ns(meter, shortfall, cpu->now);
+		if (wait > walk->wait_ns)
+			walk->wait_ns = wait;
+	}
+	if ((walk->packet.flags & WEIR_IS_ECN_CAPABLE) &&
+	    (action == WEIR_ECN || shortfall * 2 > meter->credit))
+		walk->outcome.effects |= WEIR_SETS_CE;
+	return 0;
+}
+
+/* What a bucket's words said. */
+struct attempt {
+	bool clock_checked;
+	__s64 shortfall[WEIR_UNITS]; /* positive where it borrowed or was refused */
+};
+
+WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket *bucket,
+                                       const struct weir_charge *charge, enum weir_unit unit,
+                                       struct attempt *attempt)
+{
+	const struct weir_meter *meter = meter_of(bucket, unit);
+	struct weir_walk *walk = &cpu->walk;
+	enum take_result result;
+	struct take take;
+
+	attempt->shortfall[unit] = 0;
+	if (!meter)
+		return TAKE_DONE;
+	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock && !attempt->clock_checked)
+		return TAKE_CHECK_CLOCK;
+	take = (struct take){
+	        .cost = cost_of(&walk->packet, unit),
+	        .floor = may_borrow(bucket->rule, &walk->packet) ? -meter->credit : 0,
+	        .now = cpu->now,
+	        .clock_checked = attempt->clock_checked,
+	        .source = bucket->source,
+	        .who = &charge->who,
+	};
+	result = take_tokens(meter, &bucket->words[unit], &take);
+	if (result == TAKE_DONE) {
+		attempt->shortfall[unit] = weir_shortfall(meter, take.level, take.cost);
+		if (walk->flags & WEIR_WALK_HOT)
+			note_spare(walk, meter, &take, unit);
+	} else if (result == TAKE_SHORT) {
+		/* A source that keeps to its limit must not lose a packet to an old reading. */
+		if (!attempt->clock_checked && bucket->source &&
+		    is_calm(bucket->source->calm_at, cpu->now))
+			return TAKE_CHECK_CLOCK;
+		if (!(walk->flags & WEIR_WALK_HOT))
+			return result;
+		walk->flags |= unit == WEIR_BYTES ? WEIR_WALK_BY_SIZE : 0;
+		note_refusal(cpu, bucket->meters[unit],
+		             weir_shortfall(meter, take.level, take.cost) + take.floor,
+		             is_total(charge));
+	}
+	return result;
+}
+
+/* From both words or from neither. */
+WEIR_INLINE enum take_result take_both(struct weir_cpu *cpu, const struct bucket *bucket,
+                                       const struct weir_charge *charge, struct attempt *attempt)
+{
+	enum take_result result = take_unit(cpu, bucket, charge, WEIR_PACKETS, attempt);
+
+	if (result != TAKE_DONE)
+		return result;
+	result = take_unit(cpu, bucket, charge, WEIR_BYTES, attempt);
+	if (result != TAKE_DONE && uses_unit(WEIR_PACKETS) && bucket->meters[WEIR_PACKETS])
+		give_back(&bucket->words[WEIR_PACKETS], cost_of(&cpu->walk.packet, WEIR_PACKETS));
+	return result;
+}
+
+WEIR_INLINE enum weir_verdict judge_taken(struct weir_cpu *cpu, const struct bucket *bucket,
+                                          const struct attempt *attempt)
+{
+	const __u32 action = bucket->rule->action;
+	enum weir_verdict verdict = WEIR_PASSED;
+
+	if (!uses(WEIR_USES_ECN | WEIR_USES_DELAY))
+		return verdict;
+	for (int unit = 0; unit < WEIR_UNITS; unit++) {
+		if (attempt->shortfall[unit] > 0) {
+			note_loan(cpu, bucket->meters[unit], attempt->shortfall[unit], action);
+			verdict = action == WEIR_DELAY ? WEIR_DELAYED : WEIR_MARKED;
+		}
+	}
+	return verdict;
+}
+
+WEIR_INLINE enum weir_verdict judge_excess(struct weir_outcome *outcome,
+                                           const struct weir_rule *rule)
+{
+	if (uses(WEIR_USES_MARK) && rule->action == WEIR_MARK) {
+		outcome->mark = (outcome->mark & ~rule->mark_mask) | rule->mark;
+		outcome->mark_mask |= rule->mark_mask;
+		return WEIR_MARKED;
+	}
+	if (uses(WEIR_USES_DSCP) && rule->action == WEIR_DSCP) {
+		outcome->effects |= WEIR_SETS_DSCP;
+		outcome->dscp = rule->dscp;
+		return WEIR_MARKED;
+	}
+	return rule->action == WEIR_MONITOR ? WEIR_MONITORED : WEIR_DROPPED;
+}
+
+/* Sets the charge's verdict and state, and counts the packet for its source. False, with nothing
+ * done, if it must be tried again on a fresh clock. */
+WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, bool clock_checked)
+{
+	struct weir_charge *charge = charge_at(cpu, index);
+	struct attempt attempt = {.clock_checked = clock_checked};
+	struct weir_walk *walk = &cpu->walk;
+	enum take_result result;
+	struct bucket bucket;
+
+	if (!charge || !open_bucket(cpu, index, charge, true, &bucket))
+		return true;
+	if (uses(WEIR_USES_BAN) && bucket.source &&
+	    weir_is_banned(bucket.rule, bucket.source->calm_at, cpu->now)) {
+		if (bucket.source->calm_at < walk->until)
+			walk->until = bucket.source->calm_at;
+		result = TAKE_SHORT;
+	} else {
+		result = take_both(cpu, &bucket, charge, &attempt);
+	}
+
+	if (likely(result == TAKE_DONE)) {
+		charge->state |= WEIR_CHARGE_TAKEN;
+		charge->verdict = judge_taken(cpu, &bucket, &attempt);
+	} else if (result == TAKE_SHORT) {
+		charge->verdict = judge_excess(&walk->outcome, bucket.rule);
+	} else {
+		return false;
+	}
+	charge->state |= WEIR_CHARGE_COUNTS;
+	if (likely(bucket.source)) {
+		if (charge->verdict != WEIR_PASSED)
+			report_excess(cpu, bucket.source, bucket.rule);
+		count_in_row(bucket.source, charge->verdict, &walk->packet, 1);
+		charge->state |= WEIR_CHARGE_IN_ROW;
+	} else if (!is_total(charge)) {
+		charge->state |= WEIR_CHARGE_OVERFLOW;
+		walk->flags |= WEIR_WALK_OVERFLOW;
+	}
+	return true;
+}
+
+GLOBAL int try_charge_apart(struct weir_cpu *cpu, __u32 index, __u32 clock_checked)
+{
+	return !cpu || try_charge(cpu, index, clock_checked);
+}
+
+GLOBAL int retry_charge(struct weir_cpu *cpu, __u32 index)
+{
+	struct weir_charge *charge = charge_at(cpu, index);
+
+	if (!charge)
+		return 0;
+	clock_read(cpu);
+	if (try_charge_apart(cpu, index, true))
+		return 0;
+	/* Its entry is still on the way out, or another source has the same key. */
+	charge->state |= WEIR_CHARGE_OVERFLOW;
+	return try_charge_apart(cpu, index, true);
+}
+
+/* Gives back what a charge took if the packet is dropped after all, and moves the packet to
+ * another column of the source's row or, for WEIR_UNCOUNTED, out of it. */
+GLOBAL int amend_charge(struct weir_cpu *cpu, __u32 index, __u32 verdict)
+{
+	struct weir_charge *charge = charge_at(cpu, index);
+	const struct weir_packet *packet;
+	struct bucket bucket;
+
+	if (!charge || !open_bucket(cpu, index, charge, false, &bucket))
+		return 0;
+	packet = &cpu->walk.packet;
+	if (cpu->walk.outcome.verdict == WEIR_DROPPED && (charge->state & WEIR_CHARGE_TAKEN)) {
+		for (int unit = 0; unit < WEIR_UNITS; unit++)
+			if (bucket.meters[unit])
+				give_back(&bucket.words[unit], cost_of(packet, unit));
+		charge->state &= ~WEIR_CHARGE_TAKEN;
+	}
+	if (bucket.source && (charge->state & WEIR_CHARGE_IN_ROW)) {
+		count_in_row(bucket.source, charge->verdict, packet, -1);
+		if (verdict != WEIR_UNCOUNTED)
+			count_in_row(bucket.source, verdict, packet, 1);
+	}
+	if (verdict == WEIR_UNCOUNTED)
+		charge->state &= ~WEIR_CHARGE_IN_ROW;
+	charge->verdict = verdict;
+	return 0;
+}
+
+/* Takes tokens for that many more packets like this one, if they are all above the lease floor. */
+GLOBAL int lease_charge(struct weir_cpu *cpu, __u32 index, __u32 packets)
+{
+	const struct weir_charge *charge = charge_at(cpu, index);
+	struct bucket bucket;
+
+	if (!charge || !open_bucket(cpu, index, charge, false, &bucket))
+		return false;
+	for (int unit = 0; unit < WEIR_UNITS; unit++) {
+		const struct weir_meter *meter = meter_of(&bucket, unit);
+		struct take take = {
+		        .cost = cost_of(&cpu->walk.packet, unit) * packets,
+		        .now = cpu->now,
+		        .source = bucket.source,
+		        .who = &charge->who,
+		};
+
+		if (!meter)
+			continue;
+		take.floor = meter->lease_floor;
+		if (take_tokens(meter, &bucket.words[unit], &take) != TAKE_DONE)
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,107 @@
+/* Counters and events. */
+#pragma once
+
+#include "take.h"
+
+#define CALM_NS NS_PER_S
+#define FULL_EVENT_INTERVAL_NS NS_PER_S
+
+WEIR_INLINE void add_atomically(struct weir_count *count, __u64 packets, __u64 bytes)
+{
+	__sync_fetch_and_add(&count->packets, packets);
+	__sync_fetch_and_add(&count->bytes, bytes);
+}
+
+GLOBAL int count_among_many(__u32 counter, __u32 packets, __u32 bytes)
+{
+	const __u32 place = counter - WEIR_FIRST_RULE_COUNTER;
+	const __u64 verdict = opaque(place % WEIR_VERDICTS);
+	struct weir_rule_state *state = element(&weir_many, place / WEIR_VERDICTS);
+
+	if (state && verdict < WEIR_VERDICTS)
+		add_atomically(&state->tally.of[verdict], packets, bytes);
+	return 0;
+}
+
+WEIR_INLINE void count(struct weir_cpu *cpu, __u32 counter, __u32 packets, __u32 bytes)
+{
+	const __u64 place = opaque(counter);
+
+	if (likely(place < WEIR_CPU_COUNTERS)) {
+		cpu->counters[place].packets += packets;
+		cpu->counters[place].bytes += bytes;
+	} else {
+		count_among_many(counter, packets, bytes);
+	}
+}
+
+WEIR_INLINE void count_packet(struct weir_cpu *cpu, __u32 counter)
+{
+	count(cpu, counter, cpu->walk.packet.packets, cpu->walk.packet.bytes);
+}
+
+WEIR_INLINE enum weir_column column_of(__u32 verdict)
+{
+	if (verdict == WEIR_PASSED)
+		return WEIR_COLUMN_PASSED;
+	return verdict == WEIR_DROPPED ? WEIR_COLUMN_DROPPED : WEIR_COLUMN_ACTED;
+}
+
+/* A `sign` of -1 takes the packet out again. */
+WEIR_INLINE void count_in_row(struct weir_source *source, __u32 verdict,
+                              const struct weir_packet *packet, __s64 sign)
+{
+	add_atomically(&source->counts[column_of(verdict)], sign * packet->packets,
+	               sign * packet->bytes);
+}
+
+/* Each kind has a ration of its own, so that a flood of one does not hide the other. */
+GLOBAL int send_event(struct weir_cpu *cpu, const struct weir_identity *who, __u32 kind)
+{
+	struct weir_shared *shared = shared_state();
+	struct weir_event event;
+
+	if (!cpu || !who || !shared)
+		return 0;
+	event = (struct weir_event){*who, cpu->now, kind};
+	if ((kind != WEIR_EVENT_TABLE_FULL &&
+	     !take_ration(&shared->event_words[kind & 1], WEIR_EVENT_METER, 1, cpu->now)) ||
+	    bpf_ringbuf_output(&weir_events, &event, sizeof(event), BPF_RB_NO_WAKEUP))
+		cpu->counters[WEIR_LOST_EVENT_COUNTER].packets++;
+	return 0;
+}
+
+WEIR_INLINE void report_full_table(struct weir_cpu *cpu, struct weir_shared *shared,
+                                   const struct weir_identity *who)
+{
+	const __u64 due = READ_ONCE(shared->next_full_event);
+
+	if (unlikely(cpu->now >= due) &&
+	    __sync_bool_compare_and_swap(&shared->next_full_event, due,
+	                                 cpu->now + FULL_EVENT_INTERVAL_NS))
+		send_event(cpu, who, WEIR_EVENT_TABLE_FULL);
+}
+
+WEIR_INLINE bool is_calm(__u64 calm_at, __u64 now)
+{
+	return now >= calm_at || (calm_at & WEIR_BANNED);
+}
+
+/* A source that is not banned has exceeded its bucket. Its entry is written once a second. */
+WEIR_INLINE void report_excess(struct weir_cpu *cpu, struct weir_source *source,
+                               const struct weir_rule *rule)
+{
+	const __u64 calm_at = READ_ONCE(source->calm_at);
+	const bool bans = uses(WEIR_USES_BAN) && rule->action == WEIR_BAN;
+	const __u64 next = bans ? (cpu->now + rule->ban_ns) | WEIR_BANNED
+	                        : (cpu->now + 2 * CALM_NS) & ~WEIR_BANNED;
+
+	if (bans ? weir_is_banned(rule, calm_at, cpu->now) : !is_calm(calm_at, cpu->now + CALM_NS))
+		return;
+	if (!__sync_bool_compare_and_swap(&source->calm_at, calm_at, next))
+		return;
+	if (bans)
+		cpu->counters[WEIR_BAN_COUNTER].packets++;
+	if (bans || is_calm(calm_at, cpu->now))
+		send_event(cpu, &source->who, bans ? WEIR_EVENT_BANNED : WEIR_EVENT_EXCEEDED);
+}

@@ -1,0 +1,169 @@
+/* The state that programs write, which outlives each policy. */
+#pragma once
+
+#include "walk.h"
+
+/* Raise it with any change to a layout or meaning in this directory, but for terms.h and role.h. */
+#ifndef WEIR_STATE_VERSION
+#define WEIR_STATE_VERSION 1
+#endif
+
+#define WEIR_CACHE_ALIGNED __attribute__((aligned(64)))
+
+/* A rule can only mark, delay or monitor, so a source needs one column for the three. */
+enum weir_column {
+	WEIR_COLUMN_PASSED,
+	WEIR_COLUMN_DROPPED,
+	WEIR_COLUMN_ACTED,
+	WEIR_COLUMNS
+};
+
+#define WEIR_BANNED 1ULL
+
+/* weir_sources, the hash map that is the one home of each source's bucket. */
+struct weir_source {
+	/* Before the words: when the kernel reuses an entry, whoever reads a new word then finds a
+	 * new identity too. */
+	struct weir_identity who;
+	__u64 words[WEIR_UNITS];
+	struct weir_count counts[WEIR_COLUMNS];
+	__u64 calm_at; /* until when it counts as exceeding or, with WEIR_BANNED set, is banned */
+};
+
+/* weir_queue holds each entry's key, oldest first, with this bit if it is in its rule's reserve. */
+#define WEIR_KEY_RESERVED 1ULL
+
+/* Rules with a lower id count on each CPU; the rest count atomically, in weir_many. */
+#define WEIR_FEW_RULES 256
+/* A policy and the one that replaces it have their ids at the same time. */
+#define WEIR_RULE_IDS (2 * WEIR_MAX_RULES + WEIR_FEW_RULES)
+
+struct weir_rule_state {
+	__u64 total[WEIR_UNITS];
+	__u64 overflow[WEIR_UNITS];
+	__u32 reserve_used[2]; /* by bank */
+	struct weir_tally tally;
+} WEIR_CACHE_ALIGNED;
+
+/* Every counter has a number, so that a slot can name those that its packets go to. */
+#define WEIR_VERDICT_COUNTERS 8
+enum {
+	WEIR_OVERFLOW_COUNTER = WEIR_DIRECTIONS * WEIR_VERDICT_COUNTERS,
+	WEIR_MALFORMED_COUNTER,
+	WEIR_BAN_COUNTER,
+	WEIR_LOST_EVENT_COUNTER,
+	WEIR_FIRST_RULE_COUNTER,
+	WEIR_CPU_COUNTERS = WEIR_FIRST_RULE_COUNTER + WEIR_FEW_RULES * WEIR_VERDICTS,
+};
+
+WEIR_INLINE __u32 weir_interface_counter(__u32 direction, __u32 verdict)
+{
+	return direction * WEIR_VERDICT_COUNTERS + verdict;
+}
+
+WEIR_INLINE __u32 weir_rule_counter(__u32 rule, __u32 verdict)
+{
+	return WEIR_FIRST_RULE_COUNTER + rule * WEIR_VERDICTS + verdict;
+}
+
+#define WEIR_SLOT_BITS 13
+#define WEIR_SLOTS (1 << WEIR_SLOT_BITS)
+#define WEIR_SLOT_LIFE_NS (4 * NS_PER_MS)
+#define WEIR_SLOT_COUNTERS 4
+#define WEIR_SLOT_SOURCES 3
+
+/* What a CPU remembers of a hot flow: its outcome, and for how long and how much that holds. */
+struct weir_slot {
+	__u64 flow;
+	__u64 until;
+	__u64 allowance; /* packets over bytes, 31 bits in each half */
+	__u16 least_bytes;
+	__u8 needs_fine_clock;
+	__u8 counter_count;
+	struct weir_outcome outcome;
+	__u32 counters[WEIR_SLOT_COUNTERS];
+	__u64 granted; /* less the allowance, what its sources have yet to count */
+};
+
+/* Those sources: each a key with its column in the spare bits, or 0. */
+struct weir_slot_sources {
+	__u64 keys[WEIR_SLOT_SOURCES];
+};
+
+#define WEIR_CANDIDATE_BITS 12
+
+/* weir_cpus, by CPU number. */
+struct weir_cpu {
+	__u64 now;
+	__u64 tick;
+	__u32 clock_reuses; /* left before the next reading */
+	__u32 clock_reads;  /* in this tick */
+	__u32 sweeps[2];    /* in this tick, for ordinary and for hot sources */
+	struct weir_count counters[WEIR_CPU_COUNTERS];
+	struct weir_walk walk WEIR_CACHE_ALIGNED;
+	__u32 candidates[1 << WEIR_CANDIDATE_BITS];
+	struct weir_slot slots[WEIR_SLOTS] WEIR_CACHE_ALIGNED;
+	struct weir_slot_sources slot_sources[WEIR_SLOTS];
+};
+
+enum weir_event_kind {
+	WEIR_EVENT_EXCEEDED,
+	WEIR_EVENT_BANNED,
+	WEIR_EVENT_TABLE_FULL
+};
+
+/* weir_events */
+struct weir_event {
+	struct weir_identity who;
+	__u64 time;
+	__u64 kind;
+};
+
+#define WEIR_OVERFLOW_BUCKETS 131072
+#define WEIR_SET_TICK_NS (4 * NS_PER_MS)
+
+struct weir_room {
+	__u32 used;
+	__u32 pool_used;
+} WEIR_CACHE_ALIGNED;
+
+/* weir_shared */
+struct weir_shared {
+	__u32 idle_hooks; /* a bit for each hook whose ingress programs stand aside */
+	__u32 last_serial;
+	__u32 set_length;
+	__u64 set_now;
+	__u64 identity_seeds[WEIR_IDENTITY_SEEDS];
+	__u64 next_full_event;
+	struct weir_room room[2];
+	__u64 event_words[WEIR_EVENT_TABLE_FULL];
+	__u64 link_words[WEIR_DIRECTIONS + 1][2]; /* the last are for WEIR_BACK */
+	struct weir_rule_state rules[WEIR_FEW_RULES];
+	__u64 overflow[WEIR_OVERFLOW_BUCKETS][WEIR_UNITS];
+};
+
+_Static_assert(sizeof(struct weir_source) == 96, "the default table must fit in 48 MiB");
+_Static_assert(sizeof(struct weir_slot) == 64, "a slot is one cache line");
+
+WEIR_INLINE __u32 weir_overflow_index(const struct weir_rule *rule, __u64 key)
+{
+	return (rule->overflow_start + ((key >> 40) & (rule->overflow_size - 1))) %
+	       WEIR_OVERFLOW_BUCKETS;
+}
+
+WEIR_INLINE int weir_is_banned(const struct weir_rule *rule, __u64 calm_at, __u64 now)
+{
+	return rule->action == WEIR_BAN && (calm_at & WEIR_BANNED) && now < calm_at;
+}
+
+WEIR_INLINE __u64 weir_allowance(__u64 packets, __u64 bytes)
+{
+	return packets << 32 | bytes;
+}
+
+WEIR_INLINE struct weir_count weir_slot_used(const struct weir_slot *slot)
+{
+	const __u64 used = slot->granted - slot->allowance;
+
+	return (struct weir_count){used >> 32, (__u32)used};
+}

@@ -1,0 +1,261 @@
+/*
+ * The fast path. For a few ms a CPU remembers a hot flow's outcome in a slot: that it is refused,
+ * or that tokens have been leased for it from each of its buckets. Its packets then touch nothing
+ * that another CPU does. A flow is all that the policy tells apart in a packet.
+ */
+#pragma once
+
+#include "meter.h"
+
+#define HOT_PACKETS 4 /* in one tick */
+#define UNLIMITED 0x7fffffffU
+#define OVERDRAWN 0x8000000080000000ULL
+
+WEIR_INLINE __u64 address_term(const struct weir_packet *packet, enum weir_family family,
+                               enum weir_side side)
+{
+	const volatile struct weir_address *netmask = &shape.flow.netmask[family][side];
+	const volatile __u64 *seeds = shape.flow.address_seeds[side];
+	const __u64 high = packet->address[side].high & netmask->high;
+	__u64 sum = (high >> 32) * seeds[0];
+
+	if (family == WEIR_IPV4)
+		return sum;
+	sum += (__u32)high * seeds[1];
+	if (uses(WEIR_USES_LONG_PREFIXES))
+		sum += weir_hash_term(packet->address[side].low & netmask->low, seeds[2], seeds[3]);
+	return sum;
+}
+
+WEIR_INLINE __u64 address_terms(const struct weir_packet *packet, enum weir_family family)
+{
+	__u64 sum = shape.flow.start[family];
+
+	if (uses(WEIR_USES_FROM))
+		sum += address_term(packet, family, WEIR_FROM);
+	if (uses(WEIR_USES_TO))
+		sum += address_term(packet, family, WEIR_TO);
+	return sum;
+}
+
+WEIR_INLINE __u64 flow_of(const struct weir_walk *walk)
+{
+	const struct weir_packet *packet = &walk->packet;
+	__u64 sum = packet->family == WEIR_IPV4 ? address_terms(packet, WEIR_IPV4)
+	                                        : address_terms(packet, WEIR_IPV6);
+
+	if (uses(WEIR_USES_SELECTORS))
+		sum += weir_hash_term(walk->selectors, shape.flow.selector_seeds[0],
+		                      shape.flow.selector_seeds[1]);
+	if (uses(WEIR_USES_ECN) && (packet->flags & WEIR_IS_ECN_CAPABLE))
+		sum += shape.flow.ecn_seed;
+	return weir_hash_finish(sum);
+}
+
+/* A flow can have this slot or its neighbour. */
+WEIR_INLINE __u64 first_slot(__u64 flow)
+{
+	return flow >> (64 - WEIR_SLOT_BITS);
+}
+
+WEIR_INLINE struct weir_slot *slot_find(struct weir_cpu *cpu, __u64 flow)
+{
+	struct weir_slot *slot = &cpu->slots[first_slot(flow)];
+
+	if (likely(slot->flow == flow))
+		return slot;
+	slot = &cpu->slots[opaque(first_slot(flow) ^ 1) % WEIR_SLOTS];
+	return slot->flow == flow ? slot : NULL;
+}
+
+/* If the slot's outcome holds for the packet, counts it and returns true. */
+WEIR_INLINE bool slot_serve(struct weir_cpu *cpu, struct weir_slot *slot)
+{
+	const __u32 packets = cpu->walk.packet.packets;
+	const __u32 bytes = cpu->walk.packet.bytes;
+	const __u64 left = slot->allowance - weir_allowance(packets, bytes);
+
+	if (uses(WEIR_USES_FINE_CLOCK) && slot->needs_fine_clock)
+		clock_read(cpu);
+	if (unlikely(cpu->now >= slot->until || (left & OVERDRAWN)))
+		return false;
+	if (uses(WEIR_USES_BIT_RATES) && unlikely(bytes < slot->least_bytes))
+		return false;
+	slot->allowance = left;
+#pragma unroll
+	for (int i = 0; i < WEIR_SLOT_COUNTERS; i++) {
+		count(cpu, slot->counters[i], packets, bytes);
+		if (i + 1 == slot->counter_count)
+			break;
+	}
+	return true;
+}
+
+/* Flows compete for a cell. A newcomer takes it one time in four, so that a hot flow gets there
+ * soon and a crowd of cold ones seldom drives it out. */
+WEIR_INLINE bool is_hot(struct weir_cpu *cpu, __u64 flow)
+{
+	__u32 *candidate = &cpu->candidates[flow >> (64 - WEIR_CANDIDATE_BITS)];
+	const __u32 name = (__u32)((flow >> 20) + cpu->tick) * HOT_PACKETS;
+	const __u32 seen = *candidate - name;
+
+	if (likely(seen >= HOT_PACKETS)) {
+		*candidate = cpu->clock_reuses % 4 ? *candidate : name;
+		return false;
+	}
+	if (seen == HOT_PACKETS - 1)
+		return true;
+	++*candidate;
+	return false;
+}
+
+WEIR_INLINE bool is_still_hot(const struct weir_cpu *cpu, const struct weir_slot *slot)
+{
+	return cpu->now < slot->until + WEIR_SLOT_LIFE_NS && weir_slot_used(slot).packets > 1;
+}
+
+/* Adds what went through a slot to its sources' rows, and empties it. */
+GLOBAL int slot_flush(struct weir_slot *slot, const struct weir_slot_sources *sources)
+{
+	struct weir_count used;
+
+	if (!slot || !sources)
+		return 0;
+	used = weir_slot_used(slot);
+	slot->granted = slot->allowance;
+	for (int i = 0; i < WEIR_SLOT_SOURCES && used.packets && sources->keys[i]; i++) {
+		const __u64 column = opaque(sources->keys[i] & WEIR_KEY_SPARE_BITS);
+		const __u64 key = sources->keys[i] & ~WEIR_KEY_SPARE_BITS;
+		struct weir_source *source = bpf_map_lookup_elem(&weir_sources, &key);
+
+		if (source && column < WEIR_COLUMNS)
+			add_atomically(&source->counts[column], used.packets, used.bytes);
+	}
+	return 0;
+}
+
+/* The flow's own slot, else one that has run out, else WEIR_SLOTS. */
+WEIR_INLINE __u64 slot_choose(const struct weir_cpu *cpu, __u64 flow)
+{
+	const __u64 first = first_slot(flow);
+	const __u64 second = opaque(first ^ 1) % WEIR_SLOTS;
+
+	if (cpu->slots[first].flow == flow)
+		return first;
+	if (cpu->slots[second].flow == flow)
+		return second;
+	if (cpu->slots[first].until <= cpu->now)
+		return first;
+	return cpu->slots[second].until <= cpu->now ? second : WEIR_SLOTS;
+}
+
+/* A slot in the making. */
+struct draft {
+	struct weir_slot slot;
+	struct weir_slot_sources sources;
+	__u32 source_count;
+	__u32 lease_packets;
+};
+
+WEIR_INLINE bool draft_counter(struct weir_slot *slot, __u32 counter)
+{
+	const __u64 place = opaque(slot->counter_count);
+
+	if (place >= WEIR_SLOT_COUNTERS)
+		return false;
+	slot->counters[place] = counter;
+	slot->counter_count++;
+	return true;
+}
+
+/* False if a slot cannot stand for this charge. */
+GLOBAL int draft_charge(struct weir_cpu *cpu, __u32 index, struct draft *draft)
+{
+	const struct weir_charge *charge = charge_at(cpu, index);
+	__u64 place;
+
+	if (!charge || !draft)
+		return false;
+	if ((charge->state & WEIR_CHARGE_COUNTS) &&
+	    !draft_counter(&draft->slot,
+	                   weir_rule_counter(weir_scope_rule(charge->who.scope), charge->verdict)))
+		return false;
+	if (charge->state & WEIR_CHARGE_IN_ROW) {
+		place = opaque(draft->source_count++);
+		if (place >= WEIR_SLOT_SOURCES)
+			return false;
+		draft->sources.keys[place] = charge->key | column_of(charge->verdict);
+	}
+	return !(charge->state & WEIR_CHARGE_TAKEN) ||
+	       lease_charge(cpu, index, draft->lease_packets);
+}
+
+WEIR_INLINE bool needs_lease(const struct weir_walk *walk)
+{
+	return walk->lease_units && walk->outcome.verdict != WEIR_DROPPED;
+}
+
+WEIR_INLINE bool can_remember(const struct weir_walk *walk)
+{
+	if ((walk->flags & (WEIR_WALK_HOT | WEIR_WALK_ONCE)) != WEIR_WALK_HOT)
+		return false;
+	return !needs_lease(walk) ||
+	       (walk->spare_packets >= LEAST_LEASE_PACKETS && !(walk->flags & WEIR_WALK_OVERFLOW));
+}
+
+/* Twice what the flow used of its last lease, so that it soon needs one a slot's life. */
+WEIR_INLINE __u32 lease_size(const struct weir_walk *walk, const struct weir_slot *slot)
+{
+	const __u64 used = slot->flow == walk->flow ? weir_slot_used(slot).packets : 0;
+	const __u32 most = UNLIMITED / walk->packet.bytes;
+	__u64 packets = 2 * (used / walk->packet.packets + LEAST_LEASE_PACKETS);
+
+	if (packets > walk->spare_packets)
+		packets = walk->spare_packets;
+	return packets < most ? packets : most;
+}
+
+WEIR_INLINE __u64 allowance_of(const struct weir_walk *walk, __u64 lease_packets)
+{
+	const __u32 units = needs_lease(walk) ? walk->lease_units : 0;
+
+	return weir_allowance(
+	        units & 1 << WEIR_PACKETS ? lease_packets * walk->packet.packets : UNLIMITED,
+	        units & 1 << WEIR_BYTES ? lease_packets * walk->packet.bytes : UNLIMITED);
+}
+
+GLOBAL int slot_remember(struct weir_cpu *cpu)
+{
+	const struct weir_walk *walk;
+	struct draft draft = {};
+	struct weir_slot *slot;
+	__u64 place;
+
+	if (!cpu)
+		return 0;
+	walk = &cpu->walk;
+	place = opaque(slot_choose(cpu, walk->flow));
+	if (place >= WEIR_SLOTS)
+		return 0;
+	slot = &cpu->slots[place];
+	draft.lease_packets = lease_size(walk, slot);
+	draft_counter(&draft.slot,
+	              weir_interface_counter(shape.role.direction, walk->outcome.verdict));
+	for (__u32 i = 0; i < shape.most_charges && i < walk->charge_count; i++)
+		if (!draft_charge(cpu, i, &draft))
+			return 0;
+	if ((walk->flags & WEIR_WALK_OVERFLOW) &&
+	    !draft_counter(&draft.slot, WEIR_OVERFLOW_COUNTER))
+		return 0;
+
+	draft.slot.flow = walk->flow;
+	draft.slot.until = walk->until;
+	draft.slot.outcome = walk->outcome;
+	draft.slot.granted = draft.slot.allowance = allowance_of(walk, draft.lease_packets);
+	draft.slot.least_bytes = walk->flags & WEIR_WALK_BY_SIZE ? walk->packet.bytes : 0;
+	draft.slot.needs_fine_clock = !!(walk->flags & WEIR_WALK_FINE_CLOCK);
+	slot_flush(slot, &cpu->slot_sources[place]);
+	*slot = draft.slot;
+	cpu->slot_sources[place] = draft.sources;
+	return 0;
+}

@@ -1,0 +1,83 @@
+/* Taking tokens from one word, on any number of CPUs, without a lock or a loop. */
+#pragma once
+
+#include "state.h"
+
+enum take_result {
+	TAKE_DONE,
+	TAKE_SHORT,
+	TAKE_CHECK_CLOCK, /* nothing was taken: read the clock and ask again, with clock_checked */
+	TAKE_GONE,        /* the entry has been reclaimed */
+};
+
+struct take {
+	__s64 cost;
+	__s64 floor; /* the lowest level to leave: below 0 to borrow, above it for a lease */
+	__u64 now;
+	bool clock_checked;
+	/* The entry that holds the word, if any, and whose it should be. */
+	const struct weir_source *source;
+	const struct weir_identity *who;
+	__s64 level; /* as it was found */
+};
+
+/* The kernel reuses a deleted entry at once, though another CPU may still point to it. */
+WEIR_INLINE bool is_gone(const struct take *take, __u64 word)
+{
+	return take->source &&
+	       (word == WEIR_WORD_RECLAIMED || !weir_same_identity(&take->source->who, take->who));
+}
+
+WEIR_INLINE bool falls_short(const struct weir_meter *meter, const struct take *take)
+{
+	return weir_shortfall(meter, take->level, take->cost) > -take->floor;
+}
+
+WEIR_INLINE void give_back(__u64 *word, __s64 cost)
+{
+	const __u64 seen = READ_ONCE(*word);
+
+	if (seen != WEIR_WORD_UNUSED && seen != WEIR_WORD_RECLAIMED)
+		__sync_fetch_and_add(word, -cost);
+}
+
+WEIR_INLINE enum take_result take_tokens(const struct weir_meter *meter, __u64 *word,
+                                         struct take *take)
+{
+	const __u64 supply = weir_supply(meter, take->now);
+	const __u64 seen = READ_ONCE(*word);
+	const __s64 accrued = weir_accrued(meter, seen, supply);
+	__u64 found;
+
+	if (unlikely(is_gone(take, seen)))
+		return TAKE_GONE;
+	if (unlikely(weir_looks_wrapped(meter, accrued)) && !take->clock_checked)
+		return TAKE_CHECK_CLOCK;
+	take->level = weir_cap(meter, accrued);
+	if (falls_short(meter, take))
+		return TAKE_SHORT;
+	found = __sync_val_compare_and_swap(word, seen,
+	                                    weir_word(meter, take->level - take->cost, supply));
+	if (likely(found == seen))
+		return TAKE_DONE;
+	if (is_gone(take, found))
+		return TAKE_GONE;
+
+	/* The CPU that won has just capped the level, which leaves an addition, and that cannot
+	 * lose. */
+	take->level = weir_accrued(meter, __sync_fetch_and_add(word, take->cost), supply);
+	if (!falls_short(meter, take))
+		return TAKE_DONE;
+	give_back(word, take->cost);
+	return TAKE_SHORT;
+}
+
+/* For weir's own fixed allowances. Returns whether there were that many packets' worth. */
+GLOBAL int take_ration(__u64 *word, __u32 meter_index, __u32 packets, __u64 now)
+{
+	const struct weir_meter *meter = element(&weir_meters, meter_index);
+	struct take take = {
+	        .cost = weir_parts(WEIR_PACKETS, packets), .now = now, .clock_checked = true};
+
+	return word && meter && take_tokens(meter, word, &take) == TAKE_DONE;
+}
