@@ -1,5 +1,6 @@
 #include "output/counters.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static const struct {
@@ -122,4 +123,35 @@ void level_json(struct json *json, const struct rate rates[WEIR_UNITS],
 	if (rates[WEIR_BYTES].amount)
 		json_number(json, "byte_tokens", level->tokens[WEIR_BYTES]);
 	json_integer(json, "retry_after_ms", ms_from_ns(level->retry_after_ns));
+}
+
+struct figure format_rule_number(uint32_t rule)
+{
+	struct figure number;
+
+	snprintf(number.text, sizeof(number.text), "#%" PRIu32, rule + 1);
+	return number;
+}
+
+struct sentence format_table_use(const struct interface_reading *reading)
+{
+	struct sentence use;
+	const int length = snprintf(use.text, sizeof(use.text), "%s of %s buckets in use",
+	                            format_count(reading->table_used).text,
+	                            format_count(reading->table_size).text);
+
+	if (reading->overflow_packets)
+		snprintf(use.text + length, sizeof(use.text) - length, "; %s packet%s overflowed",
+		         format_count(reading->overflow_packets).text,
+		         plural(reading->overflow_packets));
+	return use;
+}
+
+void table_use_json(struct json *json, const struct interface_reading *reading)
+{
+	json_begin_object(json, "table");
+	json_integer(json, "used", reading->table_used);
+	json_integer(json, "size", reading->table_size);
+	json_end(json);
+	json_integer(json, "overflow_packets", reading->overflow_packets);
 }

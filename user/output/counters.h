@@ -25,3 +25,14 @@ struct figure format_wait(uint64_t ns);
 /* The members "tokens", "token_unit", "byte_tokens" (with a bit rate) and "retry_after_ms". */
 void level_json(struct json *json, const struct rate rates[WEIR_UNITS],
                 const struct level_reading *level);
+
+/* How tables refer to the rule with this index: #1 for the first. */
+struct figure format_rule_number(uint32_t rule);
+
+struct sentence {
+	char text[160];
+};
+
+struct sentence format_table_use(const struct interface_reading *reading);
+/* The members "table" and "overflow_packets". */
+void table_use_json(struct json *json, const struct interface_reading *reading);

@@ -1,7 +1,7 @@
 /* What an engine has counted: the report of `stats` and of `replay`. */
 #pragma once
 
-#include "kernel/engine.h"
+#include "kernel/readings.h"
 #include "output/json.h"
 #include "output/table.h"
 
@@ -16,10 +16,19 @@ struct rule_extension {
 	const void *context;
 };
 
+/* The rules that govern one address, and its bucket under each that has a rate of its own. */
+struct focus {
+	uint32_t rules[WEIR_DIRECTIONS * WEIR_MAX_GROUPS * (1 + WEIR_MAX_TOTALS)];
+	size_t rule_count;
+	struct source_reading sources[WEIR_DIRECTIONS * WEIR_MAX_GROUPS];
+	size_t source_count;
+};
+
 struct report {
 	const struct engine *engine;
 	size_t top; /* how many of the worst sources to list, or REPORT_ALL */
 	const struct rule_extension *extension; /* or NULL */
+	const struct focus *focus; /* if not NULL, no other rules or sources are listed */
 };
 
 /* Reads "top N" or "all", or no words at all. Returns 1, or 0 if the words are neither, or -1. */

@@ -37,6 +37,9 @@ struct selector {
 	struct ports ports[WEIR_SIDES];
 };
 
+/* Whether `outer` matches every packet that `inner` does. */
+bool selector_covers(const struct selector *outer, const struct selector *inner);
+
 /* An @FILE, with the entries that it had when it was read. */
 struct list {
 	char *path; /* absolute */

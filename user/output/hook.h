@@ -1,0 +1,9 @@
+/* Which hook an attachment uses, and why. */
+#pragma once
+
+#include "kernel/attachment.h"
+#include "output/json.h"
+
+void print_hook(const char *label, const struct attachment *attachment);
+/* The members "hook" and "hook_reason". */
+void hook_json(struct json *json, const struct attachment *attachment);
