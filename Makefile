@@ -18,6 +18,7 @@ BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g $(WARNINGS) -Ibpf -fdebug-prefix-map=$
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 
 COMPILE = $(CC) $(WEIR_CPPFLAGS) $(CPPFLAGS) $(WEIR_CFLAGS) $(CFLAGS) -MD -MP -c $< -o $@
+SKELETON = mkdir -p $(@D) && $(BPFTOOL) gen skeleton $< name $(notdir $(@:.skel.h=))_bpf > $@
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $^ $(WEIR_LIBS) -o $@
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
@@ -47,8 +48,7 @@ $(BUILD)/%.bpf.o: %.bpf.c
 	$(LLVM_STRIP) -g $@
 
 $(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/%.bpf.o
-	@mkdir -p $(@D)
-	$(BPFTOOL) gen skeleton $< name $*_bpf > $@
+	$(SKELETON)
 
 clean:
 	$(RM) -r $(BUILD)

@@ -35,6 +35,7 @@ WEIR_INLINE void clock_advance(struct weir_cpu *cpu)
 		cpu->clock_reads = 0;
 		cpu->sweeps[0] = cpu->sweeps[1] = 0;
 	}
-	cpu->clock_reuses = ++cpu->clock_reads < EXACT_PACKETS_PER_TICK ? 0 : CLOCK_REUSES;
+	if (!uses(WEIR_USES_TRACE))
+		cpu->clock_reuses = ++cpu->clock_reads < EXACT_PACKETS_PER_TICK ? 0 : CLOCK_REUSES;
 	clock_read(cpu);
 }

@@ -28,7 +28,10 @@ WEIR_INLINE __u64 *overflow_words(struct weir_shared *shared, const struct weir_
 	if (rule->overflow_size)
 		return shared->overflow[weir_overflow_index(rule, charge->key)];
 	state = rule_state(shared, weir_scope_rule(charge->who.scope));
-	return state ? state->overflow : NULL;
+	if (!state)
+		return NULL;
+	barrier_var(state); /* or the offset is added before the check */
+	return state->overflow;
 }
 
 WEIR_INLINE bool claim(__u32 *used, __u32 size)
