@@ -24,7 +24,7 @@ WEIR_INLINE bool is_due(struct weir_cpu *cpu, const struct weir_charge *charge)
 	const struct weir_charge *first = charge_at(cpu, charge->chain);
 	const struct weir_rule *rule;
 
-	if (!first || !is_for_this_stage(&cpu->walk, charge))
+	if (!is_for_this_stage(&cpu->walk, charge))
 		return false;
 	/* A drop is final, but the source must not escape another rule's ban by it. */
 	if (cpu->walk.outcome.verdict == WEIR_DROPPED) {
@@ -47,10 +47,13 @@ WEIR_INLINE void meter_each(struct weir_cpu *cpu)
 	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++) {
 		const struct weir_charge *charge = charge_at(cpu, i);
 
-		if (!charge || !is_due(cpu, charge))
+		if (!is_due(cpu, charge))
 			continue;
-		if (!try_charge_apart(cpu, i, false))
-			retry_charge(cpu, i);
+		if (unlikely(!try_one_of_several(cpu, i, 0))) {
+			clock_read(cpu);
+			if (!try_one_of_several(cpu, i, TRY_CLOCK_CHECKED))
+				try_one_of_several(cpu, i, TRY_CLOCK_CHECKED | TRY_OVERFLOW);
+		}
 		note_verdict(&cpu->walk, charge, i);
 	}
 }
@@ -61,7 +64,7 @@ WEIR_INLINE void undo_for_drop(struct weir_cpu *cpu, __u32 index, struct weir_ch
 	struct weir_walk *walk = &cpu->walk;
 	const struct weir_charge *dropper = charge_at(cpu, walk->dropper);
 
-	if (index == walk->dropper || !dropper)
+	if (index == walk->dropper)
 		return;
 	charge->state &= ~WEIR_CHARGE_COUNTS;
 	/* XDP has charged these, and would go on doing so past a slot. */
@@ -80,26 +83,24 @@ WEIR_INLINE void merge_with_own(struct weir_cpu *cpu, struct weir_charge *total)
 	const struct weir_charge *own = charge_at(cpu, total->chain);
 
 	total->state &= ~WEIR_CHARGE_COUNTS;
-	if (own && total->verdict > own->verdict)
+	if (total->verdict > own->verdict)
 		amend_charge(cpu, total->chain, total->verdict);
 }
 
 GLOBAL int reconcile_charge(struct weir_cpu *cpu, __u32 index)
 {
-	struct weir_charge *charge = charge_at(cpu, index);
-
-	if (!charge)
+	if (!cpu)
 		return 0;
 	if (cpu->walk.outcome.verdict == WEIR_DROPPED)
-		undo_for_drop(cpu, index, charge);
+		undo_for_drop(cpu, index, charge_at(cpu, index));
 	else
-		merge_with_own(cpu, charge);
+		merge_with_own(cpu, charge_at(cpu, index));
 	return 0;
 }
 
 WEIR_INLINE void count_rule(struct weir_cpu *cpu, const struct weir_charge *charge)
 {
-	if (charge && (charge->state & WEIR_CHARGE_COUNTS))
+	if (charge->state & WEIR_CHARGE_COUNTS)
 		count_packet(cpu, weir_rule_counter(weir_scope_rule(charge->who.scope),
 		                                    charge->verdict));
 }
@@ -113,7 +114,7 @@ GLOBAL int meter_several(struct weir_cpu *cpu)
 		const struct weir_charge *charge = charge_at(cpu, i);
 
 		if (cpu->walk.outcome.verdict == WEIR_DROPPED ||
-		    (charge && (charge->step_flags & WEIR_STEP_SAME_RULE)))
+		    (charge->step_flags & WEIR_STEP_SAME_RULE))
 			reconcile_charge(cpu, i);
 	}
 	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++)
@@ -121,18 +122,22 @@ GLOBAL int meter_several(struct weir_cpu *cpu)
 	return 0;
 }
 
-WEIR_INLINE void meter_charges(struct weir_cpu *cpu)
+/* Where no packet can have two charges, the one is inlined. */
+WEIR_INLINE bool meter_charges(struct weir_cpu *cpu, __u32 how)
 {
 	const struct weir_charge *only = &cpu->walk.charges[0];
 
-	if (shape.most_charges > 1 && cpu->walk.charge_count > 1) {
-		meter_several(cpu);
-	} else if (cpu->walk.charge_count && is_for_this_stage(&cpu->walk, only)) {
-		if (unlikely(!try_charge(cpu, 0, false)))
-			retry_charge(cpu, 0);
-		cpu->walk.outcome.verdict = only->verdict;
-		count_rule(cpu, only);
-	}
+	if (!cpu->walk.charge_count)
+		return true;
+	if (shape.most_charges > 1)
+		return meter_several(cpu) == 0;
+	if (!is_for_this_stage(&cpu->walk, only))
+		return true;
+	if (unlikely(!try_charge(cpu, 0, how)))
+		return false;
+	cpu->walk.outcome.verdict = only->verdict;
+	count_rule(cpu, only);
+	return true;
 }
 
 /* XDP and the tc program behind it both see the packet; exactly one counts it. */
@@ -145,7 +150,7 @@ WEIR_INLINE bool counts_here(const struct weir_walk *walk)
 	return shape.role.stage == WEIR_WHOLE || deferred;
 }
 
-WEIR_INLINE void apply_rules(struct weir_cpu *cpu)
+WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how)
 {
 	struct weir_walk *walk = &cpu->walk;
 	const enum weir_verb verb = match_groups(cpu);
@@ -153,13 +158,14 @@ WEIR_INLINE void apply_rules(struct weir_cpu *cpu)
 	if (shape.role.stage == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
 		walk->charge_count = 0;
 	} else if (verb == WEIR_LIMIT) {
-		meter_charges(cpu);
+		return meter_charges(cpu, how);
 	} else {
 		walk->outcome.verdict = verb == WEIR_BLOCK ? WEIR_DROPPED : WEIR_PASSED;
 		walk->charges[0].verdict = walk->outcome.verdict;
 		walk->charges[0].state = WEIR_CHARGE_COUNTS;
 		count_rule(cpu, &walk->charges[0]);
 	}
+	return true;
 }
 
 WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared *shared)
@@ -207,20 +213,29 @@ WEIR_INLINE void walk_end(struct weir_cpu *cpu)
 		slot_remember(cpu);
 }
 
-/* Leaves the outcome in the walk, and counts the packet. */
-GLOBAL int decide(struct weir_cpu *cpu, __u32 still_hot)
+/* Leaves the outcome in the walk, and counts the packet. False if it needs decide_again(). */
+GLOBAL int decide(struct weir_cpu *cpu, __u32 how)
 {
 	struct weir_shared *shared = shared_state();
 
 	if (!cpu || !shared)
-		return 0;
-	walk_begin(cpu, !uses(WEIR_USES_TRACE) && (still_hot || is_hot(cpu, cpu->walk.flow)));
+		return true;
+	walk_begin(cpu, !uses(WEIR_USES_TRACE) && ((how & TRY_HOT) || is_hot(cpu, cpu->walk.flow)));
 	if (unlikely(stands_aside(shared)))
-		return 0;
-	if (!within_link_allowance(cpu, shared))
-		apply_rules(cpu);
+		return true;
+	if (!within_link_allowance(cpu, shared) && !apply_rules(cpu, how))
+		return false;
 	walk_end(cpu);
-	return 0;
+	return true;
+}
+
+WEIR_INLINE void decide_again(struct weir_cpu *cpu)
+{
+	const __u32 how = TRY_CLOCK_CHECKED | (cpu->walk.flags & WEIR_WALK_HOT ? TRY_HOT : 0);
+
+	clock_read(cpu);
+	if (!decide(cpu, how))
+		decide(cpu, how | TRY_OVERFLOW);
 }
 
 /* The same for a frame that has no source. */

@@ -99,7 +99,7 @@ WEIR_INLINE void list_charges(struct weir_cpu *cpu, __u32 first_step, __u32 side
 		const struct weir_step *step = element(&weir_steps, first_step + i);
 		struct weir_charge *charge = charge_at(cpu, chain + i);
 
-		if (!step || !charge)
+		if (!step)
 			return;
 		charge->who = (struct weir_identity){
 		        .address = {address->high & step->netmask.high,

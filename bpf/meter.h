@@ -8,6 +8,13 @@
 /* Flooders wait this long for an empty total, which spares them a look for each token issued. */
 #define LEAST_TOTAL_REFUSAL_NS NS_PER_MS
 
+enum try_flag {
+	TRY_HOT = 1 << 0,
+	TRY_CLOCK_CHECKED = 1 << 1,
+	TRY_OVERFLOW =
+	        1 << 2, /* its entry is still on the way out, or another source has the same key */
+};
+
 /* Where a charge's tokens are. */
 struct bucket {
 	const struct weir_rule *rule;
@@ -41,7 +48,7 @@ WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, __u32 index, const struct wei
 	struct weir_shared *shared;
 
 	if (!is_total(charge) && !(charge->state & WEIR_CHARGE_OVERFLOW))
-		source = find_source(charge);
+		source = find_source(charge->key);
 	*bucket = (struct bucket){.rule = rule_of(&charge->who)};
 	if (!bucket->rule)
 		return false;
@@ -59,7 +66,7 @@ WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, __u32 index, const struct wei
 		}
 		if (admits && !(charge->state & WEIR_CHARGE_OVERFLOW) &&
 		    may_find_room(cpu, shared, bucket->rule, rule_id) && admit(cpu, index))
-			source = find_source(charge);
+			source = find_source(charge->key);
 		if (!source) {
 			if (admits)
 				report_full_table(cpu, shared, &charge->who);
@@ -151,8 +158,8 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 	attempt->shortfall[unit] = 0;
 	if (!meter)
 		return TAKE_DONE;
-	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock && !attempt->clock_checked)
-		return TAKE_CHECK_CLOCK;
+	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock)
+		clock_read(cpu);
 	take = (struct take){
 	        .cost = cost_of(&walk->packet, unit),
 	        .floor = may_borrow(bucket->rule, &walk->packet) ? -meter->credit : 0,
@@ -168,7 +175,7 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 			note_spare(walk, meter, &take, unit);
 	} else if (result == TAKE_SHORT) {
 		/* A source that keeps to its limit must not lose a packet to an old reading. */
-		if (!attempt->clock_checked && bucket->source &&
+		if (!attempt->clock_checked && !meter->needs_fine_clock && bucket->source &&
 		    is_calm(bucket->source->calm_at, cpu->now))
 			return TAKE_CHECK_CLOCK;
 		if (!(walk->flags & WEIR_WALK_HOT))
@@ -230,15 +237,17 @@ WEIR_INLINE enum weir_verdict judge_excess(struct weir_outcome *outcome,
 
 /* Sets the charge's verdict and state, and counts the packet for its source. False, with nothing
  * done, if it must be tried again on a fresh clock. */
-WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, bool clock_checked)
+WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 {
 	struct weir_charge *charge = charge_at(cpu, index);
-	struct attempt attempt = {.clock_checked = clock_checked};
+	struct attempt attempt = {.clock_checked = how & TRY_CLOCK_CHECKED};
 	struct weir_walk *walk = &cpu->walk;
 	enum take_result result;
 	struct bucket bucket;
 
-	if (!charge || !open_bucket(cpu, index, charge, true, &bucket))
+	if (unlikely(how & TRY_OVERFLOW) && !is_total(charge))
+		charge->state |= WEIR_CHARGE_OVERFLOW;
+	if (!open_bucket(cpu, index, charge, true, &bucket))
 		return true;
 	if (uses(WEIR_USES_BAN) && bucket.source &&
 	    weir_is_banned(bucket.rule, bucket.source->calm_at, cpu->now)) {
@@ -270,34 +279,23 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, bool clock_checke
 	return true;
 }
 
-GLOBAL int try_charge_apart(struct weir_cpu *cpu, __u32 index, __u32 clock_checked)
+GLOBAL int try_one_of_several(struct weir_cpu *cpu, __u32 index, __u32 how)
 {
-	return !cpu || try_charge(cpu, index, clock_checked);
-}
-
-GLOBAL int retry_charge(struct weir_cpu *cpu, __u32 index)
-{
-	struct weir_charge *charge = charge_at(cpu, index);
-
-	if (!charge)
-		return 0;
-	clock_read(cpu);
-	if (try_charge_apart(cpu, index, true))
-		return 0;
-	/* Its entry is still on the way out, or another source has the same key. */
-	charge->state |= WEIR_CHARGE_OVERFLOW;
-	return try_charge_apart(cpu, index, true);
+	return !cpu || shape.most_charges <= 1 || try_charge(cpu, index, how);
 }
 
 /* Gives back what a charge took if the packet is dropped after all, and moves the packet to
  * another column of the source's row or, for WEIR_UNCOUNTED, out of it. */
 GLOBAL int amend_charge(struct weir_cpu *cpu, __u32 index, __u32 verdict)
 {
-	struct weir_charge *charge = charge_at(cpu, index);
 	const struct weir_packet *packet;
+	struct weir_charge *charge;
 	struct bucket bucket;
 
-	if (!charge || !open_bucket(cpu, index, charge, false, &bucket))
+	if (!cpu)
+		return 0;
+	charge = charge_at(cpu, index);
+	if (!open_bucket(cpu, index, charge, false, &bucket))
 		return 0;
 	packet = &cpu->walk.packet;
 	if (cpu->walk.outcome.verdict == WEIR_DROPPED && (charge->state & WEIR_CHARGE_TAKEN)) {
@@ -318,27 +316,16 @@ GLOBAL int amend_charge(struct weir_cpu *cpu, __u32 index, __u32 verdict)
 }
 
 /* Takes tokens for that many more packets like this one, if they are all above the lease floor. */
-GLOBAL int lease_charge(struct weir_cpu *cpu, __u32 index, __u32 packets)
+WEIR_INLINE bool lease_charge(struct weir_cpu *cpu, __u32 index, __u32 packets)
 {
-	const struct weir_charge *charge = charge_at(cpu, index);
 	struct bucket bucket;
 
-	if (!charge || !open_bucket(cpu, index, charge, false, &bucket))
+	if (!open_bucket(cpu, index, charge_at(cpu, index), false, &bucket))
 		return false;
-	for (int unit = 0; unit < WEIR_UNITS; unit++) {
-		const struct weir_meter *meter = meter_of(&bucket, unit);
-		struct take take = {
-		        .cost = cost_of(&cpu->walk.packet, unit) * packets,
-		        .now = cpu->now,
-		        .source = bucket.source,
-		        .who = &charge->who,
-		};
-
-		if (!meter)
-			continue;
-		take.floor = meter->lease_floor;
-		if (take_tokens(meter, &bucket.words[unit], &take) != TAKE_DONE)
+	for (int unit = 0; unit < WEIR_UNITS; unit++)
+		if (uses_unit(unit) && bucket.meters[unit] &&
+		    !take_plainly(&bucket.words[unit], bucket.meters[unit],
+		                  cost_of(&cpu->walk.packet, unit) * packets, cpu->now, true))
 			return false;
-	}
 	return true;
 }

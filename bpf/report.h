@@ -15,19 +15,19 @@ WEIR_INLINE void add_atomically(struct weir_count *count, __u64 packets, __u64 b
 GLOBAL int count_among_many(__u32 counter, __u32 packets, __u32 bytes)
 {
 	const __u32 place = counter - WEIR_FIRST_RULE_COUNTER;
-	const __u64 verdict = opaque(place % WEIR_VERDICTS);
+	__u64 verdict = place % WEIR_VERDICTS;
 	struct weir_rule_state *state = element(&weir_many, place / WEIR_VERDICTS);
 
-	if (state && verdict < WEIR_VERDICTS)
+	if (state && is_below(&verdict, WEIR_VERDICTS))
 		add_atomically(&state->tally.of[verdict], packets, bytes);
 	return 0;
 }
 
 WEIR_INLINE void count(struct weir_cpu *cpu, __u32 counter, __u32 packets, __u32 bytes)
 {
-	const __u64 place = opaque(counter);
+	__u64 place = counter;
 
-	if (likely(place < WEIR_CPU_COUNTERS)) {
+	if (is_below(&place, WEIR_CPU_COUNTERS)) {
 		cpu->counters[place].packets += packets;
 		cpu->counters[place].bytes += bytes;
 	} else {

@@ -124,11 +124,10 @@ GLOBAL int slot_flush(struct weir_slot *slot, const struct weir_slot_sources *so
 	used = weir_slot_used(slot);
 	slot->granted = slot->allowance;
 	for (int i = 0; i < WEIR_SLOT_SOURCES && used.packets && sources->keys[i]; i++) {
-		const __u64 column = opaque(sources->keys[i] & WEIR_KEY_SPARE_BITS);
-		const __u64 key = sources->keys[i] & ~WEIR_KEY_SPARE_BITS;
-		struct weir_source *source = bpf_map_lookup_elem(&weir_sources, &key);
+		struct weir_source *source = find_source(sources->keys[i] & ~WEIR_KEY_SPARE_BITS);
+		__u64 column = sources->keys[i] & WEIR_KEY_SPARE_BITS;
 
-		if (source && column < WEIR_COLUMNS)
+		if (source && is_below(&column, WEIR_COLUMNS))
 			add_atomically(&source->counts[column], used.packets, used.bytes);
 	}
 	return 0;
@@ -159,9 +158,9 @@ struct draft {
 
 WEIR_INLINE bool draft_counter(struct weir_slot *slot, __u32 counter)
 {
-	const __u64 place = opaque(slot->counter_count);
+	__u64 place = slot->counter_count;
 
-	if (place >= WEIR_SLOT_COUNTERS)
+	if (!is_below(&place, WEIR_SLOT_COUNTERS))
 		return false;
 	slot->counters[place] = counter;
 	slot->counter_count++;
@@ -171,18 +170,19 @@ WEIR_INLINE bool draft_counter(struct weir_slot *slot, __u32 counter)
 /* False if a slot cannot stand for this charge. */
 GLOBAL int draft_charge(struct weir_cpu *cpu, __u32 index, struct draft *draft)
 {
-	const struct weir_charge *charge = charge_at(cpu, index);
+	const struct weir_charge *charge;
 	__u64 place;
 
-	if (!charge || !draft)
+	if (!cpu || !draft)
 		return false;
+	charge = charge_at(cpu, index);
 	if ((charge->state & WEIR_CHARGE_COUNTS) &&
 	    !draft_counter(&draft->slot,
 	                   weir_rule_counter(weir_scope_rule(charge->who.scope), charge->verdict)))
 		return false;
 	if (charge->state & WEIR_CHARGE_IN_ROW) {
-		place = opaque(draft->source_count++);
-		if (place >= WEIR_SLOT_SOURCES)
+		place = draft->source_count++;
+		if (!is_below(&place, WEIR_SLOT_SOURCES))
 			return false;
 		draft->sources.keys[place] = charge->key | column_of(charge->verdict);
 	}
@@ -234,8 +234,8 @@ GLOBAL int slot_remember(struct weir_cpu *cpu)
 	if (!cpu)
 		return 0;
 	walk = &cpu->walk;
-	place = opaque(slot_choose(cpu, walk->flow));
-	if (place >= WEIR_SLOTS)
+	place = slot_choose(cpu, walk->flow);
+	if (!is_below(&place, WEIR_SLOTS))
 		return 0;
 	slot = &cpu->slots[place];
 	draft.lease_packets = lease_size(walk, slot);

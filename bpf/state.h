@@ -78,25 +78,31 @@ WEIR_INLINE struct weir_shared *shared_state(void)
 	return element(&weir_shared, 0);
 }
 
-/* Keeps the compiler from indexing with a copy whose bound the verifier has not seen checked. */
+/* Hides what the compiler knows of a value, so that it keeps a check that the verifier needs. */
 WEIR_INLINE __u64 opaque(__u64 value)
 {
-	asm volatile("" : "+r"(value));
+	barrier_var(value);
 	return value;
 }
 
-WEIR_INLINE struct weir_rule_state *rule_state(struct weir_shared *shared, __u32 rule)
+/* A bounds check that stays ahead of the indexing, and on the same register. */
+WEIR_INLINE bool is_below(__u64 *index, __u64 end)
 {
-	const __u64 id = opaque(rule);
-
-	return id < WEIR_FEW_RULES ? &shared->rules[id] : element(&weir_many, rule);
+	*index = opaque(*index);
+	if (unlikely(*index >= end))
+		return false;
+	*index = opaque(*index);
+	return true;
 }
 
-WEIR_INLINE struct weir_charge *charge_at(struct weir_cpu *cpu, __u32 index)
+WEIR_INLINE struct weir_rule_state *rule_state(struct weir_shared *shared, __u64 rule)
 {
-	const __u64 place = opaque(index);
+	return is_below(&rule, WEIR_FEW_RULES) ? &shared->rules[rule] : element(&weir_many, rule);
+}
 
-	return cpu && place < WEIR_MAX_CHARGES ? &cpu->walk.charges[place] : NULL;
+WEIR_INLINE struct weir_charge *charge_at(struct weir_cpu *cpu, __u64 index)
+{
+	return &cpu->walk.charges[opaque(index) % WEIR_CHARGE_ROOM];
 }
 
 WEIR_INLINE const struct weir_rule *rule_of(const struct weir_identity *who)

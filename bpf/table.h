@@ -20,6 +20,11 @@ enum room {
 	ROOM_IN_RESERVE
 };
 
+WEIR_INLINE struct weir_source *find_source(__u64 key)
+{
+	return bpf_map_lookup_elem(&weir_sources, &key);
+}
+
 WEIR_INLINE __u64 *overflow_words(struct weir_shared *shared, const struct weir_rule *rule,
                                   const struct weir_charge *charge)
 {
@@ -136,7 +141,7 @@ GLOBAL int sweep(__u64 now)
 	if (bpf_map_pop_elem(&weir_queue, &queued))
 		return false;
 	key = queued & ~WEIR_KEY_SPARE_BITS;
-	source = bpf_map_lookup_elem(&weir_sources, &key);
+	source = find_source(key);
 	if (!source)
 		return false;
 	rule = rule_of(&source->who);
@@ -177,8 +182,8 @@ WEIR_INLINE enum room find_room(struct weir_cpu *cpu, __u32 rule_id, __u32 reser
 /* Returns whether the charge's source now has an entry. */
 GLOBAL int admit(struct weir_cpu *cpu, __u32 index)
 {
-	const struct weir_charge *charge = charge_at(cpu, index);
-	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
+	const struct weir_charge *charge;
+	const struct weir_rule *rule;
 	struct weir_shared *shared = shared_state();
 	struct weir_source source = {};
 	const __u64 *overflow;
@@ -186,7 +191,11 @@ GLOBAL int admit(struct weir_cpu *cpu, __u32 index)
 	__u64 queued;
 	long failure;
 
-	if (!rule || !shared)
+	if (!cpu || !shared)
+		return false;
+	charge = charge_at(cpu, index);
+	rule = rule_of(&charge->who);
+	if (!rule)
 		return false;
 	room = find_room(cpu, weir_scope_rule(charge->who.scope), rule->reserve);
 	if (room == ROOM_NONE)
@@ -200,12 +209,13 @@ GLOBAL int admit(struct weir_cpu *cpu, __u32 index)
 		source.words[WEIR_BYTES] = READ_ONCE(overflow[WEIR_BYTES]);
 	}
 	source.who = charge->who;
-	failure = bpf_map_update_elem(&weir_sources, &charge->key, &source, BPF_NOEXIST);
+	queued = charge->key;
+	failure = bpf_map_update_elem(&weir_sources, &queued, &source, BPF_NOEXIST);
 	if (failure) {
 		release_room(weir_scope_rule(charge->who.scope), room, true);
 		return failure == -EEXIST;
 	}
-	queued = charge->key | (room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0);
+	queued |= room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0;
 	bpf_map_push_elem(&weir_queue, &queued, 0);
 	return true;
 }
@@ -224,9 +234,4 @@ WEIR_INLINE bool may_find_room(struct weir_cpu *cpu, struct weir_shared *shared,
 	state = rule_state(shared, rule_id);
 	return room->pool_used < shape.pool_size ||
 	       (state && state->reserve_used[shape.bank & 1] < rule->reserve);
-}
-
-WEIR_INLINE struct weir_source *find_source(const struct weir_charge *charge)
-{
-	return bpf_map_lookup_elem(&weir_sources, &charge->key);
 }

@@ -24,8 +24,8 @@ struct take {
 /* The kernel reuses a deleted entry at once, though another CPU may still point to it. */
 WEIR_INLINE bool is_gone(const struct take *take, __u64 word)
 {
-	return take->source &&
-	       (word == WEIR_WORD_RECLAIMED || !weir_same_identity(&take->source->who, take->who));
+	return word == WEIR_WORD_RECLAIMED ||
+	       (take->source && !weir_same_identity(&take->source->who, take->who));
 }
 
 WEIR_INLINE bool falls_short(const struct weir_meter *meter, const struct take *take)
@@ -72,12 +72,19 @@ WEIR_INLINE enum take_result take_tokens(const struct weir_meter *meter, __u64 *
 	return TAKE_SHORT;
 }
 
-/* For weir's own fixed allowances. Returns whether there were that many packets' worth. */
-GLOBAL int take_ration(__u64 *word, __u32 meter_index, __u32 packets, __u64 now)
+/* For leases, and for weir's own fixed allowances. Returns whether it took them. */
+GLOBAL int take_plainly(__u64 *word, __u32 meter_index, __s64 cost, __u64 now, __u32 as_lease)
 {
 	const struct weir_meter *meter = element(&weir_meters, meter_index);
-	struct take take = {
-	        .cost = weir_parts(WEIR_PACKETS, packets), .now = now, .clock_checked = true};
+	struct take take = {.cost = cost, .now = now, .clock_checked = !as_lease};
 
-	return word && meter && take_tokens(meter, word, &take) == TAKE_DONE;
+	if (!word || !meter)
+		return false;
+	take.floor = as_lease ? meter->lease_floor : 0;
+	return take_tokens(meter, word, &take) == TAKE_DONE;
+}
+
+WEIR_INLINE bool take_ration(__u64 *word, __u32 meter_index, __u32 packets, __u64 now)
+{
+	return take_plainly(word, meter_index, weir_parts(WEIR_PACKETS, packets), now, false);
 }

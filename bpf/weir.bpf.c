@@ -52,7 +52,8 @@ WEIR_INLINE const struct weir_outcome *find_outcome(void *context, enum weir_hoo
 	if (likely(slot && slot_serve(cpu, slot)))
 		return &slot->outcome;
 	walk->flow = flow;
-	decide(cpu, slot && is_still_hot(cpu, slot));
+	if (unlikely(!decide(cpu, slot && is_still_hot(cpu, slot) ? TRY_HOT : 0)))
+		decide_again(cpu);
 	return &walk->outcome;
 }
 
@@ -99,7 +100,7 @@ int weir_unban(struct xdp_md *context)
 
 	if (!frame_load(context, WEIR_XDP, 0, &key, sizeof(key)))
 		return XDP_ABORTED;
-	source = bpf_map_lookup_elem(&weir_sources, &key);
+	source = find_source(key);
 	if (source) {
 		source->words[WEIR_PACKETS] = source->words[WEIR_BYTES] = WEIR_WORD_UNUSED;
 		source->calm_at = 0;

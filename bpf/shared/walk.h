@@ -4,7 +4,7 @@
 
 #include "shape.h"
 
-#define WEIR_MAX_CHARGES (WEIR_MAX_GROUPS * (1 + WEIR_MAX_TOTALS))
+#define WEIR_CHARGE_ROOM 512 /* a power of two, so that a mask bounds an index */
 #define WEIR_PROTOCOL_HIDDEN 256
 
 enum weir_packet_flag {
@@ -82,5 +82,8 @@ struct weir_walk {
 	__u64 until;
 	__u32 spare_packets;
 	__u32 lease_units; /* a bit for each */
-	struct weir_charge charges[WEIR_MAX_CHARGES];
+	struct weir_charge charges[WEIR_CHARGE_ROOM];
 };
+
+_Static_assert(WEIR_CHARGE_ROOM >= WEIR_MAX_GROUPS * (1 + WEIR_MAX_TOTALS),
+               "every charge has room");
