@@ -40,8 +40,8 @@ WEIR_INLINE const struct weir_meter *meter_of(const struct bucket *bucket, enum 
 }
 
 /* With `admits`, makes an entry for a new source if there is room. */
-WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, __u32 index, const struct weir_charge *charge,
-                             bool admits, struct bucket *bucket)
+WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, const struct weir_charge *charge, bool admits,
+                             struct bucket *bucket)
 {
 	const __u32 rule_id = weir_scope_rule(charge->who.scope);
 	struct weir_source *source = NULL;
@@ -65,7 +65,8 @@ WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, __u32 index, const struct wei
 			return state;
 		}
 		if (admits && !(charge->state & WEIR_CHARGE_OVERFLOW) &&
-		    may_find_room(cpu, shared, bucket->rule, rule_id) && admit(cpu, index))
+		    may_find_room(cpu, shared, bucket->rule, rule_id) &&
+		    admit(cpu, charge, bucket->rule->reserve))
 			source = find_source(charge->key);
 		if (!source) {
 			if (admits)
@@ -247,7 +248,7 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 
 	if (unlikely(how & TRY_OVERFLOW) && !is_total(charge))
 		charge->state |= WEIR_CHARGE_OVERFLOW;
-	if (!open_bucket(cpu, index, charge, true, &bucket))
+	if (!open_bucket(cpu, charge, true, &bucket))
 		return true;
 	if (uses(WEIR_USES_BAN) && bucket.source &&
 	    weir_is_banned(bucket.rule, bucket.source->calm_at, cpu->now)) {
@@ -295,7 +296,7 @@ GLOBAL int amend_charge(struct weir_cpu *cpu, __u32 index, __u32 verdict)
 	if (!cpu)
 		return 0;
 	charge = charge_at(cpu, index);
-	if (!open_bucket(cpu, index, charge, false, &bucket))
+	if (!open_bucket(cpu, charge, false, &bucket))
 		return 0;
 	packet = &cpu->walk.packet;
 	if (cpu->walk.outcome.verdict == WEIR_DROPPED && (charge->state & WEIR_CHARGE_TAKEN)) {
@@ -320,7 +321,7 @@ WEIR_INLINE bool lease_charge(struct weir_cpu *cpu, __u32 index, __u32 packets)
 {
 	struct bucket bucket;
 
-	if (!open_bucket(cpu, index, charge_at(cpu, index), false, &bucket))
+	if (!open_bucket(cpu, charge_at(cpu, index), false, &bucket))
 		return false;
 	for (int unit = 0; unit < WEIR_UNITS; unit++)
 		if (uses_unit(unit) && bucket.meters[unit] &&

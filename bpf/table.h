@@ -179,45 +179,46 @@ WEIR_INLINE enum room find_room(struct weir_cpu *cpu, __u32 rule_id, __u32 reser
 	return room;
 }
 
-/* Returns whether the charge's source now has an entry. */
-GLOBAL int admit(struct weir_cpu *cpu, __u32 index)
+/* Apart from admit(), since the kernel adds up the stacks of nested calls. */
+GLOBAL int insert_source(const struct weir_charge *charge, __u32 room)
 {
-	const struct weir_charge *charge;
-	const struct weir_rule *rule;
+	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
 	struct weir_shared *shared = shared_state();
+	const __u64 *overflow = rule && shared ? overflow_words(shared, rule, charge) : NULL;
 	struct weir_source source = {};
-	const __u64 *overflow;
-	enum room room;
-	__u64 queued;
-	long failure;
+	__u64 key;
+	int failure;
 
-	if (!cpu || !shared)
-		return false;
-	charge = charge_at(cpu, index);
-	rule = rule_of(&charge->who);
-	if (!rule)
-		return false;
-	room = find_room(cpu, weir_scope_rule(charge->who.scope), rule->reserve);
-	if (room == ROOM_NONE)
-		return false;
-
+	if (!overflow)
+		return -ENOENT;
+	source.who = charge->who;
 	/* The source may have been spending its overflow bucket, and must not get a second burst.
 	 */
-	overflow = overflow_words(shared, rule, charge);
-	if (overflow) {
-		source.words[WEIR_PACKETS] = READ_ONCE(overflow[WEIR_PACKETS]);
-		source.words[WEIR_BYTES] = READ_ONCE(overflow[WEIR_BYTES]);
-	}
-	source.who = charge->who;
-	queued = charge->key;
-	failure = bpf_map_update_elem(&weir_sources, &queued, &source, BPF_NOEXIST);
-	if (failure) {
+	source.words[WEIR_PACKETS] = READ_ONCE(overflow[WEIR_PACKETS]);
+	source.words[WEIR_BYTES] = READ_ONCE(overflow[WEIR_BYTES]);
+	key = charge->key;
+	failure = (int)bpf_map_update_elem(&weir_sources, &key, &source, BPF_NOEXIST);
+	key |= room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0;
+	if (!failure)
+		bpf_map_push_elem(&weir_queue, &key, 0);
+	return failure;
+}
+
+/* Returns whether the charge's source now has an entry. */
+GLOBAL int admit(struct weir_cpu *cpu, const struct weir_charge *charge, __u32 reserve)
+{
+	enum room room;
+	int failure;
+
+	if (!cpu || !charge)
+		return false;
+	room = find_room(cpu, weir_scope_rule(charge->who.scope), reserve);
+	if (room == ROOM_NONE)
+		return false;
+	failure = insert_source(charge, room);
+	if (failure)
 		release_room(weir_scope_rule(charge->who.scope), room, true);
-		return failure == -EEXIST;
-	}
-	queued |= room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0;
-	bpf_map_push_elem(&weir_queue, &queued, 0);
-	return true;
+	return !failure || failure == -EEXIST;
 }
 
 /* Spares a flood of forged sources the call, once it has used this tick's sweeps. */
