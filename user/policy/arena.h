@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* All zero is an empty arena. */
 struct arena {
@@ -16,3 +17,5 @@ void arena_free(struct arena *arena);
 
 /* malloc() for an array that may run to megabytes, where page faults would be the main cost. */
 void *bulk_alloc(size_t size);
+/* Moves a full array, or NULL, to a larger one of up to `most` items. A failure leaves it alone. */
+void *bulk_grow(void *array, size_t item_size, uint32_t *capacity, uint32_t most);

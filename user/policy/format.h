@@ -9,12 +9,13 @@
 #include "policy/bounds.h"
 #include "policy/policy.h"
 
-#define RULE_TEXT_SIZE (MAX_LINE_BYTES + 2)
+#define RULE_TEXT_SIZE (MAX_LINE_BYTES + 256) /* only the sizes of many lists can overflow it */
 #define QUANTITY_TEXT_SIZE 64
 
 enum rule_style {
 	RULE_SAVED, /* reads back as the same rule: block in from @/etc/drop.txt */
 	RULE_SHOWN, /* with the size of each list: block in from @/etc/drop.txt (1200 prefixes) */
+	RULE_IDENTITY, /* what outlasts a change of rate or action: limit in from any monitor */
 };
 
 /* Each returns `text`. */
@@ -32,3 +33,8 @@ const char *mode_name(enum mode mode);
 
 /* Writes a policy file: the `attach` line, then the rules. The caller checks `out` for errors. */
 void policy_write(const struct policy *policy, FILE *out);
+
+#define RULE_CITATION_SIZE 300
+
+/* How an error names a rule: cut short if long, and with its line if it has one. */
+char *rule_cite(const struct rule *rule, char text[RULE_CITATION_SIZE]);

@@ -8,7 +8,7 @@
 /* What a group holds for some addresses. */
 struct plan_target {
 	uint32_t rule;      /* the one with the longest prefix, as an index into the policy */
-	uint8_t key_length; /* the bits of the address that name a source */
+	uint8_t key_length; /* the bits of the address that name a source; 0 but for a limit */
 	uint8_t total_count;
 	uint32_t totals[WEIR_MAX_TOTALS]; /* covering rules with a total: once each, narrowest first
 	                                   */
@@ -50,7 +50,7 @@ struct plan {
 	uint32_t selector_count;
 	struct plan_target *targets;
 	uint32_t target_count;
-	uint32_t *reach; /* for each rule, how many sources it can have, up to UINT32_MAX */
+	uint32_t *reach; /* for each rule, the most sources it can have, up to UINT32_MAX */
 };
 
 /* Refuses a policy that contradicts itself or is past a limit. `plan` starts all zero. */

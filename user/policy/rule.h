@@ -47,7 +47,10 @@ struct list {
 	uint32_t count;
 };
 
-/* `any` is the two prefixes of length 0. A range is the prefixes that make it up. */
+/*
+ * `any` is the two prefixes of length 0. A range is the prefixes that make it up. Prefixes, here
+ * and in a list, are sorted by prefix_compare(), and lists by path; neither repeat.
+ */
 struct who {
 	struct prefix *prefixes;
 	struct list *lists;
@@ -99,3 +102,31 @@ static inline bool rule_monitors(const struct rule *rule)
 bool rule_equal(const struct rule *a, const struct rule *b);
 /* The first list without entries that the rule names, or NULL. */
 const struct list *rule_empty_list(const struct rule *rule);
+
+static inline bool who_is_any(const struct who *who)
+{
+	return who->prefix_count == WEIR_FAMILIES && !who->list_count && !who->prefixes[0].length &&
+	       !who->prefixes[1].length;
+}
+
+/* Sorted prefixes of one family. */
+struct prefix_run {
+	const struct prefix *prefixes;
+	uint32_t count;
+};
+
+/*
+ * Part 0 of WHO is what the rule spells out, and parts 1 to list_count are its lists. A family that
+ * the second address rules out is empty.
+ */
+struct prefix_run match_part(const struct match *match, uint32_t part, enum weir_family family);
+/* How many prefixes there are in all the parts. */
+uint32_t match_size(const struct match *match, enum weir_family family);
+
+/* The length of a source that `per` gives, or the default. */
+static inline uint8_t rule_per(const struct rule *rule, enum weir_family family)
+{
+	if (rule->per[family] != PER_DEFAULT)
+		return rule->per[family];
+	return family == WEIR_IPV4 ? 32 : 64;
+}
