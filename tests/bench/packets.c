@@ -186,7 +186,7 @@ static int measure(struct stopwatch *stopwatch, const struct workload *workload,
 	printf("%s\t%s\t%.1f\t%.1f\tns\t%g\n", workload->variant_of ? "variant" : "packet",
 	       workload->name, median_ns(&weir), median_ns(&rival), workload->target);
 	if (workload == &workloads[0])
-		printf("memory\tThe default table, with all other maps\t%.1f\t48\tMiB\t1\n",
+		printf("budget\tThe default table, with all other maps\t%.1f\t48\tMiB\t1\n",
 		       (double)engine_memory(weir.weir->engine) / MIB);
 	return fflush(stdout);
 }

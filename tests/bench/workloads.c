@@ -20,8 +20,8 @@
 	.policy = "limit any udp dport 53 " limit "\nlimit any udp dport 27015-27030 " limit       \
 	          "\nlimit any " limit,                                                            \
 	.lists = true
-#define LIKE_OVER HELD(1000), .rate = 1000, .variant_of = OVER, .target = 0.5
-#define LIKE_WITHIN .sources = 1000, .variant_of = WITHIN, .target = 0.5
+#define LIKE_OVER HELD(1000), .rate = 1000, .variant_of = OVER, .target = 2
+#define LIKE_WITHIN .sources = 1000, .variant_of = WITHIN, .target = 2
 
 const struct workload workloads[] = {
         {FLOOD, TIGHT, HELD(1), .target = 3},
@@ -47,9 +47,9 @@ const struct workload workloads[] = {
         {"tc ingress", "limit any 1000pps", LIKE_OVER, .placement = IN_TC_INGRESS},
         {"tc egress", "limit out from any 1000pps", LIKE_OVER, .placement = IN_TC_EGRESS},
         {"mark, in tc", "limit any 1000pps mark 1", .sources = 1000, .variant_of = OVER,
-         .target = 0.5, .placement = IN_TC_INGRESS},
+         .target = 2, .placement = IN_TC_INGRESS},
         {"mark, in XDP and tc", "limit any 1000pps mark 1", .sources = 1000, .variant_of = OVER,
-         .target = 0.5, .placement = IN_XDP_AND_TC},
+         .target = 2, .placement = IN_XDP_AND_TC},
         {"total, not reached", "limit any 1mpps total 1000mpps", LIKE_WITHIN},
         {"total, exceeded", "limit any 1mpps total 1mpps", LIKE_OVER},
         {"No rule covers it", "limit 192.0.2.1 1000pps", .sources = 1000, .variant_of = OVER,

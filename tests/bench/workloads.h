@@ -25,7 +25,8 @@ struct workload {
 	enum placement placement;
 	/* The workload to set it beside, in place of the baseline. */
 	const char *variant_of;
-	/* The least ratio that is good enough: the other's cost over weir's. */
+	/* How many times cheaper than the baseline at least; for a variant, how many times dearer
+	 * at most. */
 	double target;
 };
 
