@@ -70,7 +70,7 @@ tos_runs() {
 	wait $!
 	prints '3 185 3 187 3 34 3 35 3 32' tos_runs
 	eventually prints '9 6' reached_udp
-	eventually prints '9 6 15' verdicts s0 passed marked dropped
+	eventually prints '9 6 15' stats s0 '.rules[0] | [.passed, .marked, .dropped | .packets] | join(" ")'
 }
 
 @test "dscp on the way out" {

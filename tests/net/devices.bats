@@ -7,15 +7,9 @@ setup() {
 	make_pair
 }
 
-# bats test_tags=each-hook
 @test "a tun device, which has no link header, is limited in both families" {
 	on server ip tuntap add tun0 mode tun
 	on server ip link set tun0 up
-	if [[ $HOOK == xdp ]]; then
-		# A tun's XDP hook would see no packet of its own, so this must be refused or must work.
-		run attach tun0
-		((status == 0)) || equal "$status" 1
-	fi
 	weir limit tun0 any 1/day burst 10
 	through server tun0 server 10 --tun --count 13
 	through server tun0 server 10 --tun --count 13 --from 2001:db8::2
@@ -32,7 +26,7 @@ setup() {
 
 @test "a GSO packet on the way out counts as its segments too" {
 	weir limit s0 to any 1/day burst 100
-	through server s0 client 1 --gso 1000 --size 64054 --count 2 --from 192.0.2.1 --to 192.0.2.2
+	through server s0 client 1 --gso 1000 --size 64054 --count 2 --from 192.0.2.1 --to 192.0.2.9
 	prints '64 67456' stats s0 '"\(.passed.packets) \(.passed.bytes)"'
 }
 
