@@ -1,0 +1,113 @@
+#include "replay/capture.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/scope.h"
+
+/* Unlike /tmp, this is seldom held in memory. */
+#define SPOOL_DIRECTORY "/var/tmp"
+
+static int spool(struct capture *capture, struct error *error)
+{
+	SCOPED_FILE FILE *pipe = TAKE(capture->source);
+	const char *directory = getenv("TMPDIR") ?: SPOOL_DIRECTORY;
+	char block[1 << 16];
+	size_t length;
+
+	capture->source = fdopen(open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600), "w+");
+	if (!capture->source)
+		return refused(error, "cannot keep a copy of %s in %s; set TMPDIR", capture->name,
+		               directory);
+	while (!ferror(capture->source) && (length = fread(block, 1, sizeof(block), pipe)))
+		capture->size += fwrite(block, 1, length, capture->source);
+	if (ferror(pipe) || fflush(capture->source) || ferror(capture->source))
+		return refused(error, "cannot copy %s to %s: %s", capture->name, directory,
+		               strerror(errno));
+	return 0;
+}
+
+static int start_reading(struct capture *capture, struct error *error)
+{
+	SCOPED_FILE FILE *stream = fdopen(dup(fileno(capture->source)), "r");
+	char cause[PCAP_ERRBUF_SIZE];
+
+	if (!stream)
+		return refused(error, "%s: %s", capture->name, strerror(errno));
+	capture->pcap =
+	        pcap_fopen_offline_with_tstamp_precision(stream, PCAP_TSTAMP_PRECISION_NANO, cause);
+	if (!capture->pcap)
+		return bad_input(error, "%s: %s; give an uncompressed pcap or pcapng file",
+		                 capture->name, cause);
+	(void)TAKE(stream);
+	capture->link_type = pcap_datalink(capture->pcap);
+	capture->packets_read = 0;
+	capture->truncated = false;
+	return 0;
+}
+
+static void stop_reading(struct capture *capture)
+{
+	if (capture->pcap)
+		pcap_close(TAKE(capture->pcap));
+}
+
+int capture_open(const char *path, bool rewindable, struct capture *capture, struct error *error)
+{
+	const bool is_stdin = !strcmp(path, "-");
+	struct stat status;
+
+	capture->name = is_stdin ? "standard input" : path;
+	capture->source = is_stdin ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
+	if (!capture->source || fstat(fileno(capture->source), &status))
+		return bad_input(error, "%s: %s", capture->name, strerror(errno));
+	if (S_ISREG(status.st_mode))
+		capture->size = status.st_size;
+	else if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode))
+		return bad_input(error,
+		                 "%s is neither a file nor a pipe; give a pcap or pcapng file",
+		                 capture->name);
+	else if (rewindable)
+		return spool(capture, error) ?: capture_rewind(capture, error);
+	return start_reading(capture, error);
+}
+
+void capture_close(struct capture *capture)
+{
+	stop_reading(capture);
+	release_file(&capture->source);
+}
+
+int capture_next(struct capture *capture, struct record *record, struct error *error)
+{
+	const int result = pcap_next_ex(capture->pcap, &record->header, &record->data);
+
+	if (result == 1) {
+		capture->packets_read++;
+		return 1;
+	}
+	if (result == PCAP_ERROR_BREAK)
+		return 0;
+	capture->truncated = feof(pcap_file(capture->pcap));
+	if (capture->truncated)
+		return 0;
+	return bad_input(error, "%s: packet %llu: %s", capture->name, capture->packets_read + 1ULL,
+	                 pcap_geterr(capture->pcap));
+}
+
+int capture_rewind(struct capture *capture, struct error *error)
+{
+	stop_reading(capture);
+	if (lseek(fileno(capture->source), 0, SEEK_SET))
+		return refused(error, "%s: %s", capture->name, strerror(errno));
+	return start_reading(capture, error);
+}
+
+double capture_progress(const struct capture *capture)
+{
+	if (!capture->size)
+		return -1;
+	return (double)ftello(pcap_file(capture->pcap)) / (double)capture->size;
+}
