@@ -84,7 +84,7 @@ passes_by_second() {
 	run "$WEIR" replay policy <("$COMPOSE" <<<'0 13 192.0.2.7 192.0.2.1')
 	equal "$status" 0
 	contains "$output" '13 packets in 0s, 13 in and 0 out'
-	grep -E '^ *192.0.2.7 +10 .* 3 .* 500ms' <<<"$output"
+	grep -E '^192.0.2.7 +#1 +10 .* 3 .* 500ms' <<<"$output"
 	grep -E '^ +1 +13 +13 +limit in from any 2pps burst 10 drop' <<<"$output"
 }
 
