@@ -9,6 +9,21 @@
 #define EXACT_PACKETS_PER_TICK 64
 #define CLOCK_REUSES 63
 
+/* A sweep costs up to a microsecond. In a flood it would only swap one forged source for another,
+ * so most of the ration then goes to sources that keep sending. */
+#define SWEEPS_PER_TICK 2048
+#define SWEEPS_PER_FLOODED_TICK 64
+#define HOT_SWEEPS_PER_TICK 512
+#define FLOOD_NEWCOMERS_PER_TICK 4096
+
+WEIR_INLINE void ration_sweeps(struct weir_cpu *cpu)
+{
+	cpu->sweeps_left[0] = cpu->newcomers > FLOOD_NEWCOMERS_PER_TICK ? SWEEPS_PER_FLOODED_TICK
+	                                                                : SWEEPS_PER_TICK;
+	cpu->sweeps_left[1] = HOT_SWEEPS_PER_TICK;
+	cpu->newcomers = 0;
+}
+
 WEIR_INLINE __u64 set_time(void)
 {
 	const struct weir_shared *shared = shared_state();
@@ -30,10 +45,10 @@ WEIR_INLINE void clock_advance(struct weir_cpu *cpu)
 		cpu->clock_reuses--;
 		return;
 	}
-	if (tick != cpu->tick) {
+	if (tick != cpu->tick || !cpu->now) {
 		cpu->tick = tick;
 		cpu->clock_reads = 0;
-		cpu->sweeps[0] = cpu->sweeps[1] = 0;
+		ration_sweeps(cpu);
 	}
 	if (!uses(WEIR_USES_TRACE))
 		cpu->clock_reuses = ++cpu->clock_reads < EXACT_PACKETS_PER_TICK ? 0 : CLOCK_REUSES;

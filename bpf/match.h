@@ -64,14 +64,22 @@ WEIR_INLINE __u32 find_chain(const volatile struct weir_group *group,
 {
 	const struct weir_address *address = &packet->address[group->side & 1];
 	const volatile struct weir_table *table = &group->table;
+	__u64 offset;
 	__u64 place;
 	__u64 entry;
 
 	if (!uses(WEIR_USES_TABLES) || !table->index_size)
 		return group->step;
-	place = address->high < table->lowest ? 0 : (address->high - table->lowest) >> table->shift;
-	if (place >= table->index_size)
+	offset = address->high < table->lowest ? 0 : address->high - table->lowest;
+	place = offset >> table->shift;
+	if (place >= table->index_size) {
 		place = table->index_size - 1;
+	} else if (table->sieve) {
+		const __u64 part = offset >> (table->shift - WEIR_SIEVE_BITS);
+
+		if (!(cell(table->sieve + part / 64) >> part % 64 & 1))
+			return 0;
+	}
 	entry = cell(table->index + place);
 	return entry >> 32 ? (__u32)search_spans(address, packet->family, table->spans, entry)
 	                   : entry;

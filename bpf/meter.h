@@ -19,7 +19,7 @@ enum try_flag {
 struct bucket {
 	const struct weir_rule *rule;
 	const __u32 *meters;
-	__u64 *words;
+	struct words words;
 	struct weir_source *source; /* NULL for a total or an overflow bucket */
 };
 
@@ -39,44 +39,59 @@ WEIR_INLINE const struct weir_meter *meter_of(const struct bucket *bucket, enum 
 	                                               : NULL;
 }
 
+WEIR_INLINE bool open_total(const struct weir_charge *charge, struct bucket *bucket)
+{
+	struct weir_shared *shared = shared_state();
+	struct weir_rule_state *state =
+	        shared ? rule_state(shared, weir_scope_rule(charge->who.scope)) : NULL;
+
+	if (!state)
+		return false;
+	bucket->meters = bucket->rule->meters[WEIR_TOTAL];
+	bucket->words = words_at(checked(state)->total);
+	return true;
+}
+
+/* The source's new entry, or NULL if there is no room. */
+WEIR_INLINE struct weir_source *welcome(struct weir_cpu *cpu, struct weir_shared *shared,
+                                        const struct weir_charge *charge,
+                                        const struct weir_rule *rule)
+{
+	cpu->newcomers++;
+	if (may_find_room(cpu, shared, rule, weir_scope_rule(charge->who.scope)) &&
+	    admit(cpu, charge, rule->reserve))
+		return find_source(charge->key);
+	report_full_table(cpu, shared, &charge->who);
+	return NULL;
+}
+
 /* With `admits`, makes an entry for a new source if there is room. */
 WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, const struct weir_charge *charge, bool admits,
                              struct bucket *bucket)
 {
-	const __u32 rule_id = weir_scope_rule(charge->who.scope);
-	struct weir_source *source = NULL;
+	const bool in_table = !is_total(charge) && !(charge->state & WEIR_CHARGE_OVERFLOW);
+	struct weir_source *source = in_table ? seek_source(cpu, charge->key) : NULL;
 	struct weir_shared *shared;
 
-	if (!is_total(charge) && !(charge->state & WEIR_CHARGE_OVERFLOW))
-		source = find_source(charge->key);
+	/* Has the end of the entry fetched from memory together with its start. */
+	if (source)
+		(void)READ_ONCE(source->calm_at);
 	*bucket = (struct bucket){.rule = rule_of(&charge->who)};
 	if (!bucket->rule)
 		return false;
+	if (is_total(charge))
+		return open_total(charge, bucket);
 	bucket->meters = bucket->rule->meters[WEIR_OWN];
-	if (unlikely(!source)) {
+	if (!source) {
 		shared = shared_state();
 		if (!shared)
 			return false;
-		if (is_total(charge)) {
-			struct weir_rule_state *state = rule_state(shared, rule_id);
-
-			bucket->meters = bucket->rule->meters[WEIR_TOTAL];
-			bucket->words = state ? state->total : NULL;
-			return state;
-		}
-		if (admits && !(charge->state & WEIR_CHARGE_OVERFLOW) &&
-		    may_find_room(cpu, shared, bucket->rule, rule_id) &&
-		    admit(cpu, charge, bucket->rule->reserve))
-			source = find_source(charge->key);
-		if (!source) {
-			if (admits)
-				report_full_table(cpu, shared, &charge->who);
-			bucket->words = overflow_words(shared, bucket->rule, charge);
-			return bucket->words;
-		}
+		source = admits && in_table ? welcome(cpu, shared, charge, bucket->rule) : NULL;
+		if (!source)
+			return find_overflow(shared, bucket->rule, charge, &bucket->words);
 	}
 	bucket->source = source;
-	bucket->words = source->words;
+	bucket->words = words_at(checked(source)->words);
 	return true;
 }
 
@@ -169,7 +184,7 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 	        .source = bucket->source,
 	        .who = &charge->who,
 	};
-	result = take_tokens(meter, &bucket->words[unit], &take);
+	result = take_tokens(meter, bucket->words.of[unit], &take);
 	if (result == TAKE_DONE) {
 		attempt->shortfall[unit] = weir_shortfall(meter, take.level, take.cost);
 		if (walk->flags & WEIR_WALK_HOT)
@@ -199,7 +214,7 @@ WEIR_INLINE enum take_result take_both(struct weir_cpu *cpu, const struct bucket
 		return result;
 	result = take_unit(cpu, bucket, charge, WEIR_BYTES, attempt);
 	if (result != TAKE_DONE && uses_unit(WEIR_PACKETS) && bucket->meters[WEIR_PACKETS])
-		give_back(&bucket->words[WEIR_PACKETS], cost_of(&cpu->walk.packet, WEIR_PACKETS));
+		give_back(bucket->words.of[WEIR_PACKETS], cost_of(&cpu->walk.packet, WEIR_PACKETS));
 	return result;
 }
 
@@ -211,6 +226,7 @@ WEIR_INLINE enum weir_verdict judge_taken(struct weir_cpu *cpu, const struct buc
 
 	if (!uses(WEIR_USES_ECN | WEIR_USES_DELAY))
 		return verdict;
+#pragma unroll
 	for (int unit = 0; unit < WEIR_UNITS; unit++) {
 		if (attempt->shortfall[unit] > 0) {
 			note_loan(cpu, bucket->meters[unit], attempt->shortfall[unit], action);
@@ -300,9 +316,10 @@ GLOBAL int amend_charge(struct weir_cpu *cpu, __u32 index, __u32 verdict)
 		return 0;
 	packet = &cpu->walk.packet;
 	if (cpu->walk.outcome.verdict == WEIR_DROPPED && (charge->state & WEIR_CHARGE_TAKEN)) {
+#pragma unroll
 		for (int unit = 0; unit < WEIR_UNITS; unit++)
 			if (bucket.meters[unit])
-				give_back(&bucket.words[unit], cost_of(packet, unit));
+				give_back(bucket.words.of[unit], cost_of(packet, unit));
 		charge->state &= ~WEIR_CHARGE_TAKEN;
 	}
 	if (bucket.source && (charge->state & WEIR_CHARGE_IN_ROW)) {
@@ -323,9 +340,10 @@ WEIR_INLINE bool lease_charge(struct weir_cpu *cpu, __u32 index, __u32 packets)
 
 	if (!open_bucket(cpu, charge_at(cpu, index), false, &bucket))
 		return false;
+#pragma unroll
 	for (int unit = 0; unit < WEIR_UNITS; unit++)
 		if (uses_unit(unit) && bucket.meters[unit] &&
-		    !take_plainly(&bucket.words[unit], bucket.meters[unit],
+		    !take_plainly(bucket.words.of[unit], bucket.meters[unit],
 		                  cost_of(&cpu->walk.packet, unit) * packets, cpu->now, true))
 			return false;
 	return true;

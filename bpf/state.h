@@ -29,6 +29,7 @@
 ARRAY_OF(struct weir_shared) weir_shared SEC(".maps");
 ARRAY_OF(struct weir_cpu) weir_cpus SEC(".maps");
 ARRAY_OF(struct weir_rule_state) weir_many SEC(".maps");
+ARRAY_OF(__u64) weir_presence SEC(".maps");
 ARRAY_OF(struct weir_rule) weir_rules SEC(".maps");
 ARRAY_OF(struct weir_meter) weir_meters SEC(".maps");
 ARRAY_OF(struct weir_step) weir_steps SEC(".maps");
@@ -84,6 +85,13 @@ WEIR_INLINE __u64 opaque(__u64 value)
 	barrier_var(value);
 	return value;
 }
+
+/* Likewise keeps an offset from being added to a pointer before it is checked for NULL. */
+#define checked(pointer)                                                                           \
+	({                                                                                         \
+		barrier_var(pointer);                                                              \
+		pointer;                                                                           \
+	})
 
 /* A bounds check that stays ahead of the indexing, and on the same register. */
 WEIR_INLINE bool is_below(__u64 *index, __u64 end)

@@ -8,9 +8,9 @@
 #include <linux/errno.h>
 
 #include "clock.h"
+#include "presence.h"
 
 #define SWEEPS_PER_SOURCE 16
-#define SWEEPS_PER_TICK 1024 /* a few percent of a CPU */
 /* Outlasts leases and the lag between CPUs, under which a bucket in use can look full. */
 #define IDLE_BEFORE_RECLAIM_NS (50 * NS_PER_MS)
 
@@ -25,18 +25,37 @@ WEIR_INLINE struct weir_source *find_source(__u64 key)
 	return bpf_map_lookup_elem(&weir_sources, &key);
 }
 
-WEIR_INLINE __u64 *overflow_words(struct weir_shared *shared, const struct weir_rule *rule,
-                                  const struct weir_charge *charge)
+/* While few sources are new, the filter would only be one more thing to read. */
+WEIR_INLINE struct weir_source *seek_source(const struct weir_cpu *cpu, __u64 key)
 {
+	return cpu->sweeps_left[0] || may_be_present(key) ? find_source(key) : NULL;
+}
+
+struct words {
+	__u64 *of[WEIR_UNITS];
+};
+
+WEIR_INLINE struct words words_at(__u64 pair[WEIR_UNITS])
+{
+	return (struct words){{&pair[WEIR_PACKETS], &pair[WEIR_BYTES]}};
+}
+
+WEIR_INLINE bool find_overflow(struct weir_shared *shared, const struct weir_rule *rule,
+                               const struct weir_charge *charge, struct words *words)
+{
+	const __u32 index = weir_overflow_index(rule, charge->key);
 	struct weir_rule_state *state;
 
-	if (rule->overflow_size)
-		return shared->overflow[weir_overflow_index(rule, charge->key)];
+	if (rule->overflow_size) {
+		*words = (struct words){{&shared->overflow[WEIR_PACKETS][index],
+		                         &shared->overflow[WEIR_BYTES][index]}};
+		return true;
+	}
 	state = rule_state(shared, weir_scope_rule(charge->who.scope));
 	if (!state)
-		return NULL;
-	barrier_var(state); /* or the offset is added before the check */
-	return state->overflow;
+		return false;
+	*words = words_at(checked(state)->overflow);
+	return true;
 }
 
 WEIR_INLINE bool claim(__u32 *used, __u32 size)
@@ -154,13 +173,14 @@ GLOBAL int sweep(__u64 now)
 		bpf_map_push_elem(&weir_queue, &queued, 0);
 		return false;
 	}
+	presence_remove(queued);
 	release_room(rule_id, queued & WEIR_KEY_RESERVED ? ROOM_IN_RESERVE : ROOM_IN_POOL, lives);
 	return true;
 }
 
 WEIR_INLINE __u32 *sweeps_of(struct weir_cpu *cpu)
 {
-	return &cpu->sweeps[cpu->walk.flags & WEIR_WALK_HOT ? 1 : 0];
+	return &cpu->sweeps_left[cpu->walk.flags & WEIR_WALK_HOT ? 1 : 0];
 }
 
 WEIR_INLINE enum room find_room(struct weir_cpu *cpu, __u32 rule_id, __u32 reserve)
@@ -168,11 +188,10 @@ WEIR_INLINE enum room find_room(struct weir_cpu *cpu, __u32 rule_id, __u32 reser
 	enum room room = claim_room(rule_id, reserve);
 	__u32 *sweeps = sweeps_of(cpu);
 
-	if (room == ROOM_NONE && *sweeps < SWEEPS_PER_TICK)
+	if (room == ROOM_NONE && *sweeps)
 		clock_read(cpu);
-	for (int i = 0; i < SWEEPS_PER_SOURCE && room == ROOM_NONE && *sweeps < SWEEPS_PER_TICK;
-	     i++) {
-		++*sweeps;
+	for (int i = 0; i < SWEEPS_PER_SOURCE && room == ROOM_NONE && *sweeps; i++) {
+		--*sweeps;
 		if (sweep(cpu->now))
 			room = claim_room(rule_id, reserve);
 	}
@@ -184,23 +203,26 @@ GLOBAL int insert_source(const struct weir_charge *charge, __u32 room)
 {
 	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
 	struct weir_shared *shared = shared_state();
-	const __u64 *overflow = rule && shared ? overflow_words(shared, rule, charge) : NULL;
 	struct weir_source source = {};
+	struct words overflow;
+	__u64 queued;
 	__u64 key;
 	int failure;
 
-	if (!overflow)
+	if (!rule || !shared || !find_overflow(shared, rule, charge, &overflow))
 		return -ENOENT;
 	source.who = charge->who;
 	/* The source may have been spending its overflow bucket, and must not get a second burst.
 	 */
-	source.words[WEIR_PACKETS] = READ_ONCE(overflow[WEIR_PACKETS]);
-	source.words[WEIR_BYTES] = READ_ONCE(overflow[WEIR_BYTES]);
+	source.words[WEIR_PACKETS] = READ_ONCE(*overflow.of[WEIR_PACKETS]);
+	source.words[WEIR_BYTES] = READ_ONCE(*overflow.of[WEIR_BYTES]);
 	key = charge->key;
+	queued = presence_add(key) | (room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0);
 	failure = (int)bpf_map_update_elem(&weir_sources, &key, &source, BPF_NOEXIST);
-	key |= room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0;
-	if (!failure)
-		bpf_map_push_elem(&weir_queue, &key, 0);
+	if (failure)
+		presence_remove(queued);
+	else
+		bpf_map_push_elem(&weir_queue, &queued, 0);
 	return failure;
 }
 
@@ -228,7 +250,7 @@ WEIR_INLINE bool may_find_room(struct weir_cpu *cpu, struct weir_shared *shared,
 	const struct weir_room *room = &shared->room[shape.bank & 1];
 	const struct weir_rule_state *state;
 
-	if (*sweeps_of(cpu) < SWEEPS_PER_TICK)
+	if (*sweeps_of(cpu))
 		return true;
 	if (room->used >= shape.table_size)
 		return false;

@@ -30,8 +30,9 @@ struct weir_source {
 	__u64 calm_at; /* until when it counts as exceeding or, with WEIR_BANNED set, is banned */
 };
 
-/* weir_queue holds each entry's key, oldest first, with this bit if it is in its rule's reserve. */
-#define WEIR_KEY_RESERVED 1ULL
+/* weir_queue holds each entry's key, oldest first, with these in its spare bits. */
+#define WEIR_KEY_RESERVED 1ULL /* it is in its rule's reserve */
+#define WEIR_KEY_FURTHER 2ULL  /* weir_presence only counts it */
 
 /* Rules with a lower id count on each CPU; the rest count atomically, in weir_many. */
 #define WEIR_FEW_RULES 256
@@ -66,7 +67,7 @@ WEIR_INLINE __u32 weir_rule_counter(__u32 rule, __u32 verdict)
 	return WEIR_FIRST_RULE_COUNTER + rule * WEIR_VERDICTS + verdict;
 }
 
-#define WEIR_SLOT_BITS 13
+#define WEIR_SLOT_BITS 12
 #define WEIR_SLOTS (1 << WEIR_SLOT_BITS)
 #define WEIR_SLOT_LIFE_NS (4 * NS_PER_MS)
 #define WEIR_SLOT_COUNTERS 4
@@ -96,9 +97,10 @@ struct weir_slot_sources {
 struct weir_cpu {
 	__u64 now;
 	__u64 tick;
-	__u32 clock_reuses; /* left before the next reading */
-	__u32 clock_reads;  /* in this tick */
-	__u32 sweeps[2];    /* in this tick, for ordinary and for hot sources */
+	__u32 clock_reuses;   /* left before the next reading */
+	__u32 clock_reads;    /* in this tick */
+	__u32 sweeps_left[2]; /* in this tick, for ordinary and for hot sources */
+	__u32 newcomers;      /* packets in this tick whose source had no entry */
 	struct weir_count counters[WEIR_CPU_COUNTERS];
 	struct weir_walk walk WEIR_CACHE_ALIGNED;
 	__u32 candidates[1 << WEIR_CANDIDATE_BITS];
@@ -139,7 +141,7 @@ struct weir_shared {
 	__u64 event_words[WEIR_EVENT_TABLE_FULL];
 	__u64 link_words[WEIR_DIRECTIONS + 1][2]; /* the last are for WEIR_BACK */
 	struct weir_rule_state rules[WEIR_FEW_RULES];
-	__u64 overflow[WEIR_OVERFLOW_BUCKETS][WEIR_UNITS];
+	__u64 overflow[WEIR_UNITS][WEIR_OVERFLOW_BUCKETS]; /* most rules touch only one half */
 };
 
 _Static_assert(sizeof(struct weir_source) == 96, "the default table must fit in 48 MiB");

@@ -63,7 +63,10 @@ struct weir_table {
 	__u32 index;
 	__u32 index_size; /* 0 if all addresses have the same chain */
 	__u32 spans;
+	__u32 sieve; /* a bit for each part of the index, set if it has any chain; 0 without one */
 };
+
+#define WEIR_SIEVE_BITS 4 /* an index cell has 16 parts */
 
 #define WEIR_IPV6_SPAN_CELLS 3
 
@@ -128,7 +131,8 @@ struct weir_shape {
 	__u32 search_depth;
 	__u32 table_size;
 	__u32 pool_size; /* the entries that are in no rule's reserve */
-	__u32 bank;      /* of the room counters; each new table takes the other */
+	__u32 presence_words;
+	__u32 bank; /* of the room counters; each new table takes the other */
 	__u32 newest_serial;
 	__u64 identity_seeds[WEIR_IDENTITY_SEEDS];
 	struct weir_flow_hash flow;

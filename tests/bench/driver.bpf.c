@@ -40,7 +40,7 @@ static __always_inline struct drive *forge(long data, long data_end)
 	const __u64 sent = drive->passed + drive->dropped;
 	__u32 address;
 
-	if (sent == 0)
+	if (sent == drive->lead_in)
 		drive->began_at = bpf_ktime_get_ns();
 	if (sent + 1 == drive->packets)
 		drive->ended_at = bpf_ktime_get_ns();

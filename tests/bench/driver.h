@@ -14,8 +14,9 @@ struct drive {
 	/* Taken in the program, since an XDP test run also waits for RCU before and after. */
 	__u64 began_at;
 	__u64 ended_at;
-	__u32 packets;
-	__u32 seed; /* picks which addresses those are */
+	__u32 lead_in; /* packets before the timing starts, which bring buckets to a steady state */
+	__u32 packets; /* in all */
+	__u32 seed;    /* picks which addresses those are */
 	__u16 source_at;
 	__u16 port_at;
 	__be16 ports[DRIVER_PORTS]; /* each source keeps to one */

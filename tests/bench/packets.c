@@ -1,9 +1,9 @@
 /*
  * packets [PATTERN]: the cost of a packet above an empty program, for weir and for the baseline.
- * Prints a line of tab-separated fields for each workload whose name has PATTERN in it: name,
- * weir's ns, what it is set beside, that one's ns, and the target for their ratio.
+ * Prints a row for tests/bench/report for each workload whose name matches the shell pattern.
  */
 #include <bpf/libbpf.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/random.h>
@@ -15,8 +15,10 @@
 
 #include "textbook.skel.h"
 
-#define ROUNDS 9
-#define LAP_PACKETS 1000000
+#define ROUNDS 7
+#define FEW_SOURCES 1000
+#define FEW_SOURCES_LAP 2100000
+#define MANY_SOURCES_LAP 600000
 #define MOST_STAGES 2
 #define MIB (1024.0 * 1024)
 
@@ -83,12 +85,15 @@ static int load_textbook(struct runner *runner, struct error *error)
 static int run_lap(struct stopwatch *stopwatch, struct runner *runner, uint64_t seed, double *ns,
                    struct error *error)
 {
+	const uint32_t packets =
+	        runner->workload->sources > FEW_SOURCES ? MANY_SOURCES_LAP : FEW_SOURCES_LAP;
+
 	*ns = 0;
 	stopwatch_aim(stopwatch, runner->workload, seed);
 	for (int i = 0; i < runner->stage_count; i++) {
 		struct subject empty = stopwatch_empty(stopwatch, runner->stages[i].hook);
-		const double floor = stopwatch_time(stopwatch, &empty, LAP_PACKETS);
-		const double cost = stopwatch_time(stopwatch, &runner->stages[i], LAP_PACKETS);
+		const double floor = stopwatch_time(stopwatch, &empty, packets);
+		const double cost = stopwatch_time(stopwatch, &runner->stages[i], packets);
 
 		if (floor < 0 || cost < 0)
 			return refused(error, "the test run failed");
@@ -144,7 +149,7 @@ static double median_ns(struct runner *runner)
 static int race(struct stopwatch *stopwatch, struct runner *runners[2], uint64_t seed,
                 struct error *error)
 {
-	const int warm_up = runners[0]->workload->table ? 8 : 1;
+	const int warm_up = runners[0]->workload->table ? 10 : 1;
 
 	runners[0]->started = runners[1]->started = seconds_now();
 	for (int round = -warm_up; round < ROUNDS; round++)
@@ -198,7 +203,7 @@ int main(int argc, char **argv)
 	bool failed = !stopwatch;
 
 	for (size_t i = 0; i < workload_count && !failed; i++)
-		if (argc < 2 || strstr(workloads[i].name, argv[1]))
+		if (argc < 2 || fnmatch(argv[1], workloads[i].name, 0) == 0)
 			failed = measure(stopwatch, &workloads[i], &error);
 	if (failed)
 		fprintf(stderr, "packets: %s\n", error.text);

@@ -9,6 +9,8 @@
 
 #include "driver.skel.h"
 
+#define LEAD_IN_SHARE 3
+
 struct stopwatch {
 	struct driver_bpf *driver;
 	const struct workload *workload;
@@ -89,6 +91,7 @@ static void run_lap(unsigned int index, void *context)
 	drive->passed = drive->dropped = 0;
 	lap->drives[index] = drive;
 	drive->packets = lap->packets;
+	drive->lead_in = lap->packets / LEAD_IN_SHARE;
 	run_repeatedly(fd, lap->hook, &lap->stopwatch->packet, lap->packets);
 }
 
@@ -115,5 +118,5 @@ double stopwatch_time(struct stopwatch *stopwatch, struct subject *subject, uint
 		subject->dropped += lap.drives[i]->dropped;
 		ns += lap.drives[i]->ended_at - lap.drives[i]->began_at;
 	}
-	return (double)ns / lap.cpus / packets;
+	return (double)ns / lap.cpus / (packets - lap.drives[0]->lead_in);
 }

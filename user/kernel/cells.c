@@ -5,9 +5,10 @@
 
 #define PROTOCOLS 256
 #define PORTS 65536
-/* An index has a cell for each span, and many more while that keeps it small. */
-#define SMALL_INDEX_CELLS 16384
-#define SMALL_INDEX_SPARSENESS 32
+/* An index has a cell for every few spans, and more while that keeps it small. */
+#define SPANS_PER_CELL 2
+#define SMALL_INDEX_CELLS 1024
+#define SMALL_INDEX_SPARSENESS 16
 
 static uint32_t cells_claim(struct cells *cells, uint32_t count)
 {
@@ -100,7 +101,7 @@ struct weir_table table_lay_out(const struct plan_group *group, enum weir_family
 {
 	const uint32_t count = group->span_count;
 	const uint32_t most =
-	        MAX(2 * count, MIN(count * SMALL_INDEX_SPARSENESS, SMALL_INDEX_CELLS));
+	        MAX(count / SPANS_PER_CELL, MIN(count * SMALL_INDEX_SPARSENESS, SMALL_INDEX_CELLS));
 	struct weir_table table = {.shift = family == WEIR_IPV4 ? 32 : 0};
 	uint64_t highest;
 
@@ -113,6 +114,8 @@ struct weir_table table_lay_out(const struct plan_group *group, enum weir_family
 	table.index_size = ((highest - table.lowest) >> table.shift) + 2;
 	table.index = cells_claim(cells, table.index_size);
 	table.spans = cells_claim(cells, count * span_cells(family));
+	if (table.shift >= WEIR_SIEVE_BITS)
+		table.sieve = cells_claim(cells, howmany(table.index_size << WEIR_SIEVE_BITS, 64));
 	return table;
 }
 
@@ -135,6 +138,27 @@ static void fill_spans(const struct plan_group *group, enum weir_family family,
 	}
 }
 
+static uint64_t part_of(const struct weir_table *table, uint64_t high)
+{
+	return (MAX(high, table->lowest) - table->lowest) >> (table->shift - WEIR_SIEVE_BITS);
+}
+
+static void fill_sieve(const struct plan_group *group, const struct weir_table *table,
+                       uint64_t *sieve)
+{
+	for (uint32_t i = 0; i < group->span_count; i++) {
+		const struct plan_span *next = &group->spans[i + 1];
+		uint64_t last = ((uint64_t)table->index_size << WEIR_SIEVE_BITS) - 1;
+
+		if (group->spans[i].target == NO_TARGET)
+			continue;
+		if (i + 1 < group->span_count)
+			last = part_of(table, next->high - !next->low);
+		for (uint64_t part = part_of(table, group->spans[i].high); part <= last; part++)
+			sieve[part / 64] |= 1ULL << part % 64;
+	}
+}
+
 uint32_t table_fill(const struct plan_group *group, enum weir_family family, const uint32_t *chains,
                     const struct weir_table *table, const struct cells *cells)
 {
@@ -143,6 +167,8 @@ uint32_t table_fill(const struct plan_group *group, enum weir_family family, con
 	uint32_t last = 0;
 
 	fill_spans(group, family, chains, &cells->at[table->spans]);
+	if (table->sieve)
+		fill_sieve(group, table, &cells->at[table->sieve]);
 	for (uint64_t place = 0; place < table->index_size; place++) {
 		const uint64_t start = table->lowest + (place << table->shift);
 		uint32_t first = last;

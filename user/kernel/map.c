@@ -25,6 +25,7 @@ static const struct {
         [WEIR_MAP_SOURCES] = {"weir_sources", BPF_MAP_TYPE_HASH, sizeof(uint64_t),
                               sizeof(struct weir_source)},
         [WEIR_MAP_QUEUE] = {"weir_queue", BPF_MAP_TYPE_QUEUE, 0, sizeof(uint64_t)},
+        [WEIR_MAP_PRESENCE] = {"weir_presence", ARRAY(uint64_t)},
         [WEIR_MAP_RULES] = {"weir_rules", ARRAY(struct weir_rule)},
         [WEIR_MAP_METERS] = {"weir_meters", ARRAY(struct weir_meter)},
         [WEIR_MAP_STEPS] = {"weir_steps", ARRAY(struct weir_step)},
@@ -80,7 +81,7 @@ int map_create(struct map *map, enum map_name name, size_t count, struct error *
 		               "the kernel does not let this process use BPF; run weir as root");
 	if (errno != ENOMEM && errno != E2BIG)
 		return refused(error, "the kernel refuses the map %s: %m", map_label(name));
-	if (name == WEIR_MAP_SOURCES || name == WEIR_MAP_QUEUE)
+	if (name >= WEIR_MAP_SOURCES && name <= WEIR_MAP_PRESENCE)
 		return refused(error, "too little memory for the table of sources; "
 		                      "attach with a smaller \"sources N\"");
 	return refused(error, "too little memory for the map %s", map_label(name));

@@ -225,6 +225,22 @@ int engine_read_sources(const struct engine *engine,
 	return 0;
 }
 
+/* The entry that it would be given. */
+static struct weir_source unseen_source(const struct engine *engine,
+                                        const struct weir_identity *who, uint64_t key)
+{
+	const uint32_t id = weir_scope_rule(who->scope);
+	const struct weir_rule *rule = rule_by_id(engine, id);
+	struct weir_source source = {.who = *who};
+
+	for (int unit = 0; unit < WEIR_UNITS; unit++)
+		source.words[unit] =
+		        rule->overflow_size
+		                ? shared_of(engine)->overflow[unit][weir_overflow_index(rule, key)]
+		                : state_by_id(engine, id)->overflow[unit];
+	return source;
+}
+
 int engine_read_source(const struct engine *engine, uint32_t rule, const struct prefix *source,
                        struct source_reading *reading, struct error *error)
 {
@@ -243,14 +259,8 @@ int engine_read_source(const struct engine *engine, uint32_t rule, const struct 
 		return refused(error, "cannot read the table of sources: %m");
 	if (arrears_gather(engine, &arrears, error))
 		return -1;
-	if (!found) {
-		const __u64 *words =
-		        record->overflow_size
-		                ? shared_of(engine)->overflow[weir_overflow_index(record, key)]
-		                : state_by_id(engine, engine->ids[rule])->overflow;
-
-		entry = (struct weir_source){.who = who, .words = {words[0], words[1]}};
-	}
+	if (!found)
+		entry = unseen_source(engine, &who, key);
 	describe_source(engine, found ? arrear_of(&arrears, key) : &none, key, &entry,
 	                engine_now(engine), reading);
 	return found;

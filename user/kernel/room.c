@@ -63,6 +63,7 @@ static void divide_table(const struct succession *succession, uint32_t *needs)
 	for (int direction = 0; direction < WEIR_DIRECTIONS; direction++) {
 		engine->shapes[direction].table_size = size;
 		engine->shapes[direction].pool_size = pool;
+		engine->shapes[direction].presence_words = engine->maps[WEIR_MAP_PRESENCE].count;
 	}
 }
 
@@ -98,8 +99,9 @@ static void give_overflow(const struct engine *engine, struct blocks *blocks,
 		rule->overflow_start = block * BLOCK;
 		rule->overflow_size = wanted * BLOCK;
 		blocks_take(blocks, rule);
-		memset(shared_of(engine)->overflow[rule->overflow_start], 0,
-		       rule->overflow_size * sizeof(shared_of(engine)->overflow[0]));
+		for (int unit = 0; unit < WEIR_UNITS; unit++)
+			memset(&shared_of(engine)->overflow[unit][rule->overflow_start], 0,
+			       rule->overflow_size * sizeof(uint64_t));
 		return;
 	}
 }

@@ -4,6 +4,8 @@
 
 #include "kernel/parts.h"
 
+/* Of its seven places, so that one absent source in 40 is looked for all the same. */
+#define SOURCES_PER_PRESENCE_WORD 3
 #define EVENT_RING_BYTES (64 * 1024)
 
 static int inherit(const struct succession *succession, enum map_name name, bool keeps,
@@ -23,7 +25,8 @@ static int inherit_table(const struct succession *succession, struct error *erro
 	const bool keeps = succession->keeps_table;
 
 	if (inherit(succession, WEIR_MAP_SOURCES, keeps, size, error) ||
-	    inherit(succession, WEIR_MAP_QUEUE, keeps, size, error))
+	    inherit(succession, WEIR_MAP_QUEUE, keeps, size, error) ||
+	    inherit(succession, WEIR_MAP_PRESENCE, keeps, size / SOURCES_PER_PRESENCE_WORD, error))
 		return -1;
 	/* The old table's programs go on counting their room until they are replaced. */
 	if (succession->previous)
