@@ -105,10 +105,8 @@ WEIR_INLINE void count_rule(struct weir_cpu *cpu, const struct weir_charge *char
 		                                    charge->verdict));
 }
 
-GLOBAL int meter_several(struct weir_cpu *cpu)
+WEIR_INLINE void meter_several(struct weir_cpu *cpu)
 {
-	if (!cpu || shape.most_charges <= 1)
-		return 0;
 	meter_each(cpu);
 	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++) {
 		const struct weir_charge *charge = charge_at(cpu, i);
@@ -119,23 +117,17 @@ GLOBAL int meter_several(struct weir_cpu *cpu)
 	}
 	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++)
 		count_rule(cpu, charge_at(cpu, i));
-	return 0;
 }
 
-/* Where no packet can have two charges, the one is inlined. */
-WEIR_INLINE bool meter_charges(struct weir_cpu *cpu, __u32 how)
+WEIR_INLINE bool meter_only(struct weir_cpu *cpu, __u32 how)
 {
 	const struct weir_charge *only = &cpu->walk.charges[0];
 
-	if (!cpu->walk.charge_count)
-		return true;
-	if (shape.most_charges > 1)
-		return meter_several(cpu) == 0;
-	if (!is_for_this_stage(&cpu->walk, only))
+	if (!cpu->walk.charge_count || !is_for_this_stage(&cpu->walk, only))
 		return true;
 	if (unlikely(!try_charge(cpu, 0, how)))
 		return false;
-	cpu->walk.outcome.verdict = only->verdict;
+	note_verdict(&cpu->walk, only, 0);
 	count_rule(cpu, only);
 	return true;
 }
@@ -150,7 +142,7 @@ WEIR_INLINE bool counts_here(const struct weir_walk *walk)
 	return shape.role.stage == WEIR_WHOLE || deferred;
 }
 
-WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how)
+WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how, bool several)
 {
 	struct weir_walk *walk = &cpu->walk;
 	const enum weir_verb verb = match_groups(cpu);
@@ -158,7 +150,9 @@ WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how)
 	if (shape.role.stage == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
 		walk->charge_count = 0;
 	} else if (verb == WEIR_LIMIT) {
-		return meter_charges(cpu, how);
+		if (!several)
+			return meter_only(cpu, how);
+		meter_several(cpu);
 	} else {
 		walk->outcome.verdict = verb == WEIR_BLOCK ? WEIR_DROPPED : WEIR_PASSED;
 		walk->charges[0].verdict = walk->outcome.verdict;
@@ -181,7 +175,7 @@ WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared 
 	                   WEIR_LINK_METER, walk->packet.packets, cpu->now);
 }
 
-WEIR_INLINE void walk_begin(struct weir_cpu *cpu, bool hot)
+WEIR_INLINE void walk_begin(struct weir_cpu *cpu, bool hot, __u32 refuser)
 {
 	struct weir_walk *walk = &cpu->walk;
 
@@ -193,49 +187,72 @@ WEIR_INLINE void walk_begin(struct weir_cpu *cpu, bool hot)
 		walk->until = cpu->now + WEIR_SLOT_LIFE_NS;
 		walk->spare_packets = UNLIMITED;
 		walk->lease_units = 0;
+		walk->refuser = refuser;
 	}
 }
 
 WEIR_INLINE void walk_end(struct weir_cpu *cpu)
 {
 	struct weir_walk *walk = &cpu->walk;
+	bool renewed;
 
 	/* That several segments were refused says nothing of one. */
-	if ((walk->flags & WEIR_WALK_HOT) && walk->outcome.verdict != WEIR_PASSED &&
+	if ((walk->flags & WEIR_WALK_HOT) &&
+	    (walk->outcome.verdict != WEIR_PASSED || (walk->flags & WEIR_WALK_STILL_EMPTY)) &&
 	    (walk->packet.packets > 1 || walk->packet.bytes > 0xffff))
 		walk->flags |= WEIR_WALK_ONCE;
+	renewed = slot_renew(cpu);
 	if (!counts_here(walk))
 		walk->outcome.verdict = WEIR_UNCOUNTED;
 	count_packet(cpu, weir_interface_counter(shape.role.direction, walk->outcome.verdict));
 	if (walk->flags & WEIR_WALK_OVERFLOW)
 		count_packet(cpu, WEIR_OVERFLOW_COUNTER);
-	if (can_remember(walk))
+	if (!renewed && can_remember(walk))
 		slot_remember(cpu);
 }
 
-/* Leaves the outcome in the walk, and counts the packet. False if it needs decide_again(). */
-GLOBAL int decide(struct weir_cpu *cpu, __u32 how)
+WEIR_INLINE bool walk_through(struct weir_cpu *cpu, __u32 how, __u32 refuser, bool several)
 {
 	struct weir_shared *shared = shared_state();
 
-	if (!cpu || !shared)
+	if (!cpu || !shared || several != (shape.most_charges > 1))
 		return true;
-	walk_begin(cpu, !uses(WEIR_USES_TRACE) && ((how & TRY_HOT) || is_hot(cpu, cpu->walk.flow)));
+	walk_begin(cpu, !uses(WEIR_USES_TRACE) && ((how & TRY_HOT) || is_hot(cpu, cpu->walk.flow)),
+	           refuser);
 	if (unlikely(stands_aside(shared)))
 		return true;
-	if (!within_link_allowance(cpu, shared) && !apply_rules(cpu, how))
+	if (!within_link_allowance(cpu, shared) && !apply_rules(cpu, how, several))
 		return false;
 	walk_end(cpu);
 	return true;
 }
 
-WEIR_INLINE void decide_again(struct weir_cpu *cpu)
+/* Where no packet can have two charges, the one is inlined. */
+GLOBAL int decide_by_one(struct weir_cpu *cpu, __u32 how, __u32 refuser)
 {
-	const __u32 how = TRY_CLOCK_CHECKED | (cpu->walk.flags & WEIR_WALK_HOT ? TRY_HOT : 0);
+	return walk_through(cpu, how, refuser, false);
+}
 
-	clock_read(cpu);
-	if (!decide(cpu, how))
-		decide(cpu, how | TRY_OVERFLOW);
+GLOBAL int decide_by_several(struct weir_cpu *cpu, __u32 how, __u32 refuser)
+{
+	return walk_through(cpu, how, refuser, true);
+}
+
+/* Leaves the outcome in the walk, and counts the packet. `slot` is the flow's, if it has one. */
+WEIR_INLINE void decide(struct weir_cpu *cpu, const struct weir_slot *slot)
+{
+	const bool hot = slot && is_still_hot(cpu, slot);
+	const __u32 refuser = hot ? refuser_of(slot) : WEIR_NO_REFUSER;
+	__u32 how = hot ? TRY_HOT : 0;
+
+	if (shape.most_charges > 1) {
+		decide_by_several(cpu, how, refuser);
+	} else if (unlikely(!decide_by_one(cpu, how, refuser))) {
+		how = TRY_CLOCK_CHECKED | (cpu->walk.flags & WEIR_WALK_HOT ? TRY_HOT : 0);
+		clock_read(cpu);
+		if (!decide_by_one(cpu, how, WEIR_NO_REFUSER))
+			decide_by_one(cpu, how | TRY_OVERFLOW, WEIR_NO_REFUSER);
+	}
 }
 
 /* The same for a frame that has no source. */
@@ -245,7 +262,7 @@ GLOBAL int decide_without_source(struct weir_cpu *cpu, __u32 malformed)
 
 	if (!cpu || !shared)
 		return 0;
-	walk_begin(cpu, false);
+	walk_begin(cpu, false, WEIR_NO_REFUSER);
 	if (stands_aside(shared) || shape.role.stage == WEIR_BACK)
 		return 0;
 	if (malformed) {

@@ -57,5 +57,8 @@ WEIR_INLINE const void *frame_peek(const struct frame *frame, __u32 offset, void
 
 	if (frame->deep)
 		return frame_load(frame->context, frame->hook, offset, copy, size) ? copy : NULL;
-	return likely(place + size <= frame->data_end) ? place : NULL;
+	if (unlikely(place + size > frame->data_end))
+		return NULL;
+	__builtin_assume(place != NULL);
+	return place;
 }

@@ -98,33 +98,31 @@ WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, const struct weir_charge *cha
 WEIR_INLINE bool may_borrow(const struct weir_rule *rule, const struct weir_packet *packet)
 {
 	return (uses(WEIR_USES_DELAY) && rule->action == WEIR_DELAY) ||
-	       (uses(WEIR_USES_ECN) && rule->action == WEIR_ECN &&
-	        (packet->flags & WEIR_IS_ECN_CAPABLE));
+	       (uses(WEIR_USES_ECN) && rule->action == WEIR_ECN && packet->ecn);
 }
 
 /* For a hot flow: how long this bucket will go on refusing. */
-GLOBAL int note_refusal(struct weir_cpu *cpu, __u32 meter_index, __s64 shortfall, __u32 of_total)
+WEIR_INLINE void note_refusal(struct weir_cpu *cpu, const struct weir_meter *meter,
+                              const struct weir_charge *charge, __s64 shortfall)
 {
-	const struct weir_meter *meter = element(&weir_meters, meter_index);
-	__u64 wait;
+	struct weir_walk *walk = &cpu->walk;
+	__u64 wait = weir_wait_ns(meter, shortfall, cpu->now);
 
-	if (!cpu || !meter)
-		return 0;
-	wait = weir_wait_ns(meter, shortfall, cpu->now);
-	if (meter->needs_fine_clock)
-		cpu->walk.flags |= WEIR_WALK_FINE_CLOCK;
-	else if (of_total && wait < LEAST_TOTAL_REFUSAL_NS)
+	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock)
+		walk->flags |= WEIR_WALK_FINE_CLOCK;
+	else if (is_total(charge) && wait < LEAST_TOTAL_REFUSAL_NS)
 		wait = LEAST_TOTAL_REFUSAL_NS;
-	if (cpu->now + wait < cpu->walk.until)
-		cpu->walk.until = cpu->now + wait;
-	return 0;
+	if (cpu->now + wait < walk->until)
+		walk->until = cpu->now + wait;
+	if (weir_scope_rule(charge->who.scope) == walk->refuser)
+		walk->flags |= WEIR_WALK_STILL_EMPTY;
 }
 
 /* For a hot flow: how many more such packets this bucket could lease. Half is left to others. */
 WEIR_INLINE void note_spare(struct weir_walk *walk, const struct weir_meter *meter,
                             const struct take *take, enum weir_unit unit)
 {
-	const __s64 spare = take->level - take->cost - meter->lease_floor;
+	const __s64 spare = take->level - meter->lease_floor;
 	const __u64 packets =
 	        spare < take->cost * LEAST_LEASE_PACKETS ? 0 : (__u64)spare / (__u64)take->cost;
 	const __u64 share = packets > 2ULL * LEAST_LEASE_PACKETS ? packets / 2 : packets;
@@ -150,8 +148,7 @@ GLOBAL int note_loan(struct weir_cpu *cpu, __u32 meter_index, __s64 shortfall, _
 		if (wait > walk->wait_ns)
 			walk->wait_ns = wait;
 	}
-	if ((walk->packet.flags & WEIR_IS_ECN_CAPABLE) &&
-	    (action == WEIR_ECN || shortfall * 2 > meter->credit))
+	if (walk->packet.ecn && (action == WEIR_ECN || shortfall * 2 > meter->credit))
 		walk->outcome.effects |= WEIR_SETS_CE;
 	return 0;
 }
@@ -185,21 +182,22 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 	        .who = &charge->who,
 	};
 	result = take_tokens(meter, bucket->words.of[unit], &take);
+	/* A source that keeps to its limit must not lose a packet to an old reading. */
+	if (result == TAKE_SHORT && !attempt->clock_checked && !meter->needs_fine_clock &&
+	    bucket->source && is_calm(bucket->source->calm_at, cpu->now))
+		return TAKE_CHECK_CLOCK;
 	if (result == TAKE_DONE) {
 		attempt->shortfall[unit] = weir_shortfall(meter, take.level, take.cost);
-		if (walk->flags & WEIR_WALK_HOT)
+		take.level -= take.cost;
+	}
+	if ((walk->flags & WEIR_WALK_HOT) && (result == TAKE_DONE || result == TAKE_SHORT)) {
+		if (result == TAKE_DONE)
 			note_spare(walk, meter, &take, unit);
-	} else if (result == TAKE_SHORT) {
-		/* A source that keeps to its limit must not lose a packet to an old reading. */
-		if (!attempt->clock_checked && !meter->needs_fine_clock && bucket->source &&
-		    is_calm(bucket->source->calm_at, cpu->now))
-			return TAKE_CHECK_CLOCK;
-		if (!(walk->flags & WEIR_WALK_HOT))
-			return result;
-		walk->flags |= unit == WEIR_BYTES ? WEIR_WALK_BY_SIZE : 0;
-		note_refusal(cpu, bucket->meters[unit],
-		             weir_shortfall(meter, take.level, take.cost) + take.floor,
-		             is_total(charge));
+		if (falls_short(meter, &take)) {
+			walk->flags |= unit == WEIR_BYTES ? WEIR_WALK_BY_SIZE : 0;
+			note_refusal(cpu, meter, charge,
+			             weir_shortfall(meter, take.level, take.cost) + take.floor);
+		}
 	}
 	return result;
 }
@@ -252,6 +250,13 @@ WEIR_INLINE enum weir_verdict judge_excess(struct weir_outcome *outcome,
 	return rule->action == WEIR_MONITOR ? WEIR_MONITORED : WEIR_DROPPED;
 }
 
+/* Its slot goes on refusing, so this path may see only the packets that pass. */
+WEIR_INLINE bool keeps_flooding(const struct weir_walk *walk, const struct weir_charge *charge)
+{
+	return (walk->flags & WEIR_WALK_STILL_EMPTY) &&
+	       weir_scope_rule(charge->who.scope) == walk->refuser;
+}
+
 /* Sets the charge's verdict and state, and counts the packet for its source. False, with nothing
  * done, if it must be tried again on a fresh clock. */
 WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
@@ -285,7 +290,8 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 	}
 	charge->state |= WEIR_CHARGE_COUNTS;
 	if (likely(bucket.source)) {
-		if (charge->verdict != WEIR_PASSED)
+		if (charge->verdict != WEIR_PASSED ||
+		    (keeps_flooding(walk, charge) && !is_calm(bucket.source->calm_at, cpu->now)))
 			report_excess(cpu, bucket.source, bucket.rule);
 		count_in_row(bucket.source, charge->verdict, &walk->packet, 1);
 		charge->state |= WEIR_CHARGE_IN_ROW;

@@ -123,13 +123,6 @@ WEIR_INLINE bool parse_link(const struct frame *frame, struct cursor *cursor)
 	return !is_vlan(cursor->ethertype);
 }
 
-WEIR_INLINE __u32 ecn_flag(__u8 traffic_class)
-{
-	return uses(WEIR_USES_ECN | WEIR_USES_DELAY) && (traffic_class & ECN_BITS)
-	               ? WEIR_IS_ECN_CAPABLE
-	               : 0;
-}
-
 WEIR_INLINE bool parse_ipv4(const struct frame *frame, struct cursor *cursor,
                             struct weir_packet *packet)
 {
@@ -142,7 +135,7 @@ WEIR_INLINE bool parse_ipv4(const struct frame *frame, struct cursor *cursor,
 	packet->address[WEIR_FROM] = (struct weir_address){bpf_be64_to_cpu((__u64)ip->saddr), 0};
 	packet->address[WEIR_TO] = (struct weir_address){bpf_be64_to_cpu((__u64)ip->daddr), 0};
 	packet->protocol = ip->protocol;
-	packet->flags = ecn_flag(ip->tos);
+	packet->ecn = ip->tos & ECN_BITS;
 	/* A GSO packet of over 64 KB has no length here. */
 	cursor->end = ip->tot_len ? cursor->offset + bpf_ntohs(ip->tot_len) : frame->length;
 	cursor->offset += frame->deep ? ip->ihl * 4 : sizeof(*ip);
@@ -194,7 +187,7 @@ WEIR_INLINE bool parse_ipv6(const struct frame *frame, struct cursor *cursor,
 	packet->family = WEIR_IPV6;
 	packet->address[WEIR_FROM] = ipv6_address(&ip->saddr);
 	packet->address[WEIR_TO] = ipv6_address(&ip->daddr);
-	packet->flags = ecn_flag(ip->flow_lbl[0] >> 4);
+	packet->ecn = ip->flow_lbl[0] >> 4 & ECN_BITS;
 	cursor->offset += sizeof(*ip);
 	cursor->end = ip->payload_len ? cursor->offset + bpf_ntohs(ip->payload_len) : frame->length;
 	cursor->from_link = ip->hop_limit == 255;
@@ -305,6 +298,7 @@ WEIR_INLINE enum parsed parse_ip(const struct frame *frame, struct cursor *curso
                                  struct weir_packet *packet, enum weir_family family)
 {
 	packet->network_offset = cursor->offset;
+	packet->flags = 0;
 	if (!(family == WEIR_IPV4 ? parse_ipv4 : parse_ipv6)(frame, cursor, packet))
 		return PARSED_MALFORMED;
 	if (!frame->deep && unlikely(may_have_more_buffers(frame, cursor)))

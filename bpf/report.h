@@ -14,9 +14,8 @@ WEIR_INLINE void add_atomically(struct weir_count *count, __u64 packets, __u64 b
 
 GLOBAL int count_among_many(__u32 counter, __u32 packets, __u32 bytes)
 {
-	const __u32 place = counter - WEIR_FIRST_RULE_COUNTER;
-	__u64 verdict = place % WEIR_VERDICTS;
-	struct weir_rule_state *state = element(&weir_many, place / WEIR_VERDICTS);
+	__u64 verdict = (counter - WEIR_FIRST_RULE_COUNTER) % WEIR_VERDICTS;
+	struct weir_rule_state *state = element(&weir_many, weir_counter_rule(counter));
 
 	if (state && is_below(&verdict, WEIR_VERDICTS))
 		add_atomically(&state->tally.of[verdict], packets, bytes);

@@ -47,7 +47,7 @@ WEIR_INLINE __u64 flow_of(const struct weir_walk *walk)
 	if (uses(WEIR_USES_SELECTORS))
 		sum += weir_hash_term(walk->selectors, shape.flow.selector_seeds[0],
 		                      shape.flow.selector_seeds[1]);
-	if (uses(WEIR_USES_ECN) && (packet->flags & WEIR_IS_ECN_CAPABLE))
+	if (uses(WEIR_USES_ECN) && packet->ecn)
 		sum += shape.flow.ecn_seed;
 	return weir_hash_finish(sum);
 }
@@ -58,14 +58,21 @@ WEIR_INLINE __u64 first_slot(__u64 flow)
 	return flow >> (64 - WEIR_SLOT_BITS);
 }
 
+WEIR_INLINE __u16 tag_of(__u64 flow)
+{
+	return flow >> 32;
+}
+
 WEIR_INLINE struct weir_slot *slot_find(struct weir_cpu *cpu, __u64 flow)
 {
-	struct weir_slot *slot = &cpu->slots[first_slot(flow)];
+	__u64 place = first_slot(flow);
 
-	if (likely(slot->flow == flow))
-		return slot;
-	slot = &cpu->slots[opaque(first_slot(flow) ^ 1) % WEIR_SLOTS];
-	return slot->flow == flow ? slot : NULL;
+	if (unlikely(cpu->slot_tags[place] != tag_of(flow))) {
+		place = opaque(place ^ 1) % WEIR_SLOTS;
+		if (cpu->slot_tags[place] != tag_of(flow))
+			return NULL;
+	}
+	return likely(cpu->slots[place].flow == flow) ? &cpu->slots[place] : NULL;
 }
 
 /* If the slot's outcome holds for the packet, counts it and returns true. */
@@ -114,14 +121,50 @@ WEIR_INLINE bool is_still_hot(const struct weir_cpu *cpu, const struct weir_slot
 	return cpu->now < slot->until + WEIR_SLOT_LIFE_NS && weir_slot_used(slot).packets > 1;
 }
 
-/* Adds what went through a slot to its sources' rows, and empties it. */
-GLOBAL int slot_flush(struct weir_slot *slot, const struct weir_slot_sources *sources)
+/* The rule of a slot that holds one rule's refusal and nothing else, and is far from used up. With
+ * bans, only the packet that finds a bucket empty may say so. */
+WEIR_INLINE __u32 refuser_of(const struct weir_slot *slot)
 {
-	struct weir_count used;
+	const __u64 half = weir_allowance(1U << 30, 1U << 30);
 
-	if (!slot || !sources)
-		return 0;
-	used = weir_slot_used(slot);
+	if (uses(WEIR_USES_BAN) || slot->counter_count != 2 ||
+	    slot->outcome.verdict == WEIR_PASSED ||
+	    slot->granted != weir_allowance(UNLIMITED, UNLIMITED) ||
+	    (slot->allowance & half) != half)
+		return WEIR_NO_REFUSER;
+	return weir_counter_rule(slot->counters[1]);
+}
+
+WEIR_INLINE void slot_set_term(struct weir_slot *slot, const struct weir_walk *walk)
+{
+	slot->until = walk->until;
+	slot->least_bytes = walk->flags & WEIR_WALK_BY_SIZE ? walk->packet.bytes : 0;
+	slot->needs_fine_clock = !!(walk->flags & WEIR_WALK_FINE_CLOCK);
+}
+
+/* A flooding source takes each token as it comes, and its slot's refusal then holds again. */
+WEIR_INLINE bool slot_renew(struct weir_cpu *cpu)
+{
+	const struct weir_walk *walk = &cpu->walk;
+	const __u32 verdict = walk->outcome.verdict;
+	struct weir_slot *slot;
+
+	if ((walk->flags & (WEIR_WALK_STILL_EMPTY | WEIR_WALK_ONCE | WEIR_WALK_OVERFLOW)) !=
+	    WEIR_WALK_STILL_EMPTY)
+		return false;
+	if (verdict != WEIR_PASSED &&
+	    weir_scope_rule(charge_at(cpu, walk->dropper)->who.scope) != walk->refuser)
+		return false;
+	slot = slot_find(cpu, walk->flow);
+	if (slot)
+		slot_set_term(slot, walk);
+	return slot;
+}
+
+/* Adds what went through a slot to its sources' rows, and empties it. */
+WEIR_INLINE void slot_flush(struct weir_slot *slot, const struct weir_slot_sources *sources)
+{
+	const struct weir_count used = weir_slot_used(slot);
 	slot->granted = slot->allowance;
 	for (int i = 0; i < WEIR_SLOT_SOURCES && used.packets && sources->keys[i]; i++) {
 		struct weir_source *source = find_source(sources->keys[i] & ~WEIR_KEY_SPARE_BITS);
@@ -130,7 +173,6 @@ GLOBAL int slot_flush(struct weir_slot *slot, const struct weir_slot_sources *so
 		if (source && is_below(&column, WEIR_COLUMNS))
 			add_atomically(&source->counts[column], used.packets, used.bytes);
 	}
-	return 0;
 }
 
 /* The flow's own slot, else one that has run out, else WEIR_SLOTS. */
@@ -168,14 +210,11 @@ WEIR_INLINE bool draft_counter(struct weir_slot *slot, __u32 counter)
 }
 
 /* False if a slot cannot stand for this charge. */
-GLOBAL int draft_charge(struct weir_cpu *cpu, __u32 index, struct draft *draft)
+WEIR_INLINE bool draft_charge(struct weir_cpu *cpu, __u32 index, struct draft *draft)
 {
-	const struct weir_charge *charge;
+	const struct weir_charge *charge = charge_at(cpu, index);
 	__u64 place;
 
-	if (!cpu || !draft)
-		return false;
-	charge = charge_at(cpu, index);
 	if ((charge->state & WEIR_CHARGE_COUNTS) &&
 	    !draft_counter(&draft->slot,
 	                   weir_rule_counter(weir_scope_rule(charge->who.scope), charge->verdict)))
@@ -188,6 +227,11 @@ GLOBAL int draft_charge(struct weir_cpu *cpu, __u32 index, struct draft *draft)
 	}
 	return !(charge->state & WEIR_CHARGE_TAKEN) ||
 	       lease_charge(cpu, index, draft->lease_packets);
+}
+
+GLOBAL int draft_one_of_several(struct weir_cpu *cpu, __u32 index, struct draft *draft)
+{
+	return cpu && draft && draft_charge(cpu, index, draft);
 }
 
 WEIR_INLINE bool needs_lease(const struct weir_walk *walk)
@@ -242,20 +286,20 @@ GLOBAL int slot_remember(struct weir_cpu *cpu)
 	draft_counter(&draft.slot,
 	              weir_interface_counter(shape.role.direction, walk->outcome.verdict));
 	for (__u32 i = 0; i < shape.most_charges && i < walk->charge_count; i++)
-		if (!draft_charge(cpu, i, &draft))
+		if (!(shape.most_charges == 1 ? draft_charge(cpu, 0, &draft)
+		                              : draft_one_of_several(cpu, i, &draft)))
 			return 0;
 	if ((walk->flags & WEIR_WALK_OVERFLOW) &&
 	    !draft_counter(&draft.slot, WEIR_OVERFLOW_COUNTER))
 		return 0;
 
 	draft.slot.flow = walk->flow;
-	draft.slot.until = walk->until;
+	slot_set_term(&draft.slot, walk);
 	draft.slot.outcome = walk->outcome;
 	draft.slot.granted = draft.slot.allowance = allowance_of(walk, draft.lease_packets);
-	draft.slot.least_bytes = walk->flags & WEIR_WALK_BY_SIZE ? walk->packet.bytes : 0;
-	draft.slot.needs_fine_clock = !!(walk->flags & WEIR_WALK_FINE_CLOCK);
 	slot_flush(slot, &cpu->slot_sources[place]);
 	*slot = draft.slot;
+	cpu->slot_tags[place] = tag_of(walk->flow);
 	cpu->slot_sources[place] = draft.sources;
 	return 0;
 }

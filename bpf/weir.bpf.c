@@ -52,8 +52,7 @@ WEIR_INLINE const struct weir_outcome *find_outcome(void *context, enum weir_hoo
 	if (likely(slot && slot_serve(cpu, slot)))
 		return &slot->outcome;
 	walk->flow = flow;
-	if (unlikely(!decide(cpu, slot && is_still_hot(cpu, slot) ? TRY_HOT : 0)))
-		decide_again(cpu);
+	decide(cpu, slot);
 	return &walk->outcome;
 }
 

@@ -62,12 +62,17 @@ WEIR_INLINE __u32 weir_interface_counter(__u32 direction, __u32 verdict)
 	return direction * WEIR_VERDICT_COUNTERS + verdict;
 }
 
+WEIR_INLINE __u32 weir_counter_rule(__u32 counter)
+{
+	return (counter - WEIR_FIRST_RULE_COUNTER) / WEIR_VERDICTS;
+}
+
 WEIR_INLINE __u32 weir_rule_counter(__u32 rule, __u32 verdict)
 {
 	return WEIR_FIRST_RULE_COUNTER + rule * WEIR_VERDICTS + verdict;
 }
 
-#define WEIR_SLOT_BITS 12
+#define WEIR_SLOT_BITS 13
 #define WEIR_SLOTS (1 << WEIR_SLOT_BITS)
 #define WEIR_SLOT_LIFE_NS (4 * NS_PER_MS)
 #define WEIR_SLOT_COUNTERS 4
@@ -104,6 +109,7 @@ struct weir_cpu {
 	struct weir_count counters[WEIR_CPU_COUNTERS];
 	struct weir_walk walk WEIR_CACHE_ALIGNED;
 	__u32 candidates[1 << WEIR_CANDIDATE_BITS];
+	__u16 slot_tags[WEIR_SLOTS]; /* of each slot's flow: a cold flow reads only these */
 	struct weir_slot slots[WEIR_SLOTS] WEIR_CACHE_ALIGNED;
 	struct weir_slot_sources slot_sources[WEIR_SLOTS];
 };

@@ -6,6 +6,7 @@
 
 #define WEIR_CHARGE_ROOM 512 /* a power of two, so that a mask bounds an index */
 #define WEIR_PROTOCOL_HIDDEN 256
+#define WEIR_NO_REFUSER 0xffffffffU
 
 enum weir_packet_flag {
 	WEIR_HAS_PORTS = 1 << 0,
@@ -13,7 +14,6 @@ enum weir_packet_flag {
 	WEIR_IS_SYN = 1 << 2,
 	WEIR_IS_LINK_CONTROL = 1 << 3, /* neighbour discovery or DHCP */
 	WEIR_IS_DHCP = 1 << 4,
-	WEIR_IS_ECN_CAPABLE = 1 << 5,
 };
 
 struct weir_packet {
@@ -23,8 +23,9 @@ struct weir_packet {
 	__u16 port[WEIR_SIDES];
 	__u16 protocol;
 	__u16 network_offset;
-	__u32 family;
 	__u32 flags;
+	__u8 family;
+	__u8 ecn; /* 0 unless it can carry a mark of congestion */
 };
 
 /* Beside the verdicts: another program counts this packet. */
@@ -61,12 +62,13 @@ struct weir_charge {
 };
 
 enum weir_walk_flag {
-	WEIR_WALK_HOT = 1 << 0,        /* worth a slot */
-	WEIR_WALK_DEFERRED = 1 << 1,   /* tc has the last word */
-	WEIR_WALK_ONCE = 1 << 2,       /* the outcome holds for no other packet */
-	WEIR_WALK_FINE_CLOCK = 1 << 3, /* a refusal's end needs the exact time */
-	WEIR_WALK_BY_SIZE = 1 << 4,    /* a smaller packet might not be refused */
-	WEIR_WALK_OVERFLOW = 1 << 5,   /* some source had no entry */
+	WEIR_WALK_HOT = 1 << 0,         /* worth a slot */
+	WEIR_WALK_DEFERRED = 1 << 1,    /* tc has the last word */
+	WEIR_WALK_ONCE = 1 << 2,        /* the outcome holds for no other packet */
+	WEIR_WALK_FINE_CLOCK = 1 << 3,  /* a refusal's end needs the exact time */
+	WEIR_WALK_BY_SIZE = 1 << 4,     /* a smaller packet might not be refused */
+	WEIR_WALK_OVERFLOW = 1 << 5,    /* some source had no entry */
+	WEIR_WALK_STILL_EMPTY = 1 << 6, /* `refuser` has nothing left for the next packet */
 };
 
 struct weir_walk {
@@ -82,6 +84,7 @@ struct weir_walk {
 	__u64 until;
 	__u32 spare_packets;
 	__u32 lease_units; /* a bit for each */
+	__u32 refuser;     /* the rule whose refusal the flow's slot holds, or WEIR_NO_REFUSER */
 	struct weir_charge charges[WEIR_CHARGE_ROOM];
 };
 
