@@ -83,7 +83,7 @@ tos_runs() {
 
 @test "a ban outlasts the refill, covers only its rule's match, and unban lifts it" {
 	weir limit s0 any udp dport 9 2pps burst 3 ban 1h
-	passes 3 --count 4
+	passes 3 --count 10
 	sleep 1.6
 	passes 0 --count 2
 	passes 2 --count 2 --dport 10

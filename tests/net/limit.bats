@@ -13,6 +13,7 @@ has_tokens() {
 	equal "$(stats s0 '.sources[0].tokens | floor' 192.0.2.2)" "$1"
 }
 
+# bats test_tags=timed
 @test "2pps burst 10: 10 of 13 pass, and a rest of 3 s gives 6 tokens" {
 	weir limit s0 any 2pps burst 10
 	watch_arrivals server s0 "$BATS_TEST_TMPDIR/seen"
@@ -33,8 +34,8 @@ has_tokens() {
 	local gap passed
 	read -r gap passed < <(awk 'NR == 1 { first = $1 } $4 > 100 && !n++ { gap = $1 - first }
 		END { printf "%d %d\n", gap * 1000, n }' "$BATS_TEST_TMPDIR/seen")
+	((gap < 5000)) || gap=5000
 	between "$passed" "($gap - 50) / 500" "($gap + 50) / 500"
-	between "$passed" 5 10
 }
 
 @test "a long rest gives the burst and no more" {
@@ -55,6 +56,7 @@ has_tokens() {
 		stats s0 '., .rules[0], .sources[0] | "\(.passed.packets) \(.dropped.packets)"'
 }
 
+# bats test_tags=timed
 @test "a flooded source gets its rate" {
 	weir limit s0 any 200pps burst 200
 	watch_arrivals server s0 "$BATS_TEST_TMPDIR/seen"

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=timed
 # Real TCP, with offloads on and the default burst. Rates are in kbit/s of payload.
 
 load harness
