@@ -28,6 +28,22 @@ int policy_copy(const struct policy *current, struct policy *next, struct error 
 	return copy_except(current, &(struct removed){0}, next, error);
 }
 
+/* Copying 100,000 rules would be much of the cost of adding one, which can go after them. */
+static bool append_in_place(const struct policy *current, const struct rule *rule,
+                            struct policy *next)
+{
+	const struct rule *spare = current->spare;
+
+	if (!spare || spare->match.who.prefix_count || spare->match.who.list_count)
+		return false;
+	*current->spare = *rule;
+	*next = (struct policy){.settings = current->settings,
+	                        .rules = current->rules,
+	                        .count = current->count + 1,
+	                        .shares_rules = true};
+	return true;
+}
+
 int policy_add(const struct policy *current, const struct rule *rule, struct policy *next,
                const struct rule **replaced, struct error *error)
 {
@@ -44,10 +60,12 @@ int policy_add(const struct policy *current, const struct rule *rule, struct pol
 		        "a monitor rule cannot replace %s, which enforces: give it another "
 		        "name, or remove that rule first",
 		        rule_cite(old, cited));
-	if (policy_copy(current, next, error))
-		return -1;
-	next->rules[place] = *rule;
-	next->count += !old;
+	if (old || !append_in_place(current, rule, next)) {
+		if (policy_copy(current, next, error))
+			return -1;
+		next->rules[place] = *rule;
+		next->count += !old;
+	}
 	*replaced = old;
 	return 0;
 }

@@ -1,6 +1,6 @@
 /*
  * Changes to a policy. Each leaves `current` alone and fills `next`, which starts all zero and
- * needs policy_free(). `next` borrows the names and addresses of the rules that it was made from,
+ * needs policy_free(). `next` borrows from the rules that it was made from,
  * so `current` and the arena of a new rule must outlive it.
  */
 #pragma once

@@ -13,6 +13,7 @@
 struct field {
 	char *text;
 	size_t length;
+	bool quoted;
 };
 
 static bool is_separator(char byte)
@@ -39,7 +40,7 @@ static char *word_end(char *at)
 
 static struct field trimmed(char *text, const char *end)
 {
-	struct field field = {skip_blanks(text), 0};
+	struct field field = {.text = skip_blanks(text)};
 
 	for (char *at = field.text; at < end; at = skip_blanks(at + 1))
 		field.length = (size_t)(at + 1 - field.text);
@@ -57,7 +58,7 @@ static int next_field(char **at, struct field *field, struct error *error)
 		return 0;
 	if (*start != '"') {
 		*at = word_end(start);
-		*field = (struct field){start, (size_t)(*at - start)};
+		*field = (struct field){.text = start, .length = (size_t)(*at - start)};
 		return 1;
 	}
 
@@ -67,6 +68,7 @@ static int next_field(char **at, struct field *field, struct error *error)
 	if (!close)
 		return bad_input(error, "a quote is left open: keep each entry on one line");
 	*field = trimmed(start + 1, close);
+	field->quoted = true;
 	*at = close + 1;
 	return 1;
 }
@@ -83,8 +85,45 @@ bool names_addresses(const char *text, size_t length)
 	       address_scan(text, first, &address);
 }
 
-static int refuse_second_address(struct error *error)
+/* Whether there is anything like an address anywhere in `field`. */
+static bool mentions_address(struct field field)
 {
+	unsigned int dots = 0;
+	unsigned int colons = 0;
+
+	for (const char *at = field.text; at + 1 < field.text + field.length; at++) {
+		if (*at == '.' && isdigit((unsigned char)at[1]))
+			dots++;
+		else if (*at == ':')
+			colons += at[1] == ':' ? 7 : 1;
+		else if (!isxdigit((unsigned char)*at))
+			dots = colons = 0;
+		if (dots >= 3 || colons >= 7)
+			return true;
+	}
+	return false;
+}
+
+/* A sentence in quotes, or a link, can speak of another address without listing it. */
+static bool is_second_address(struct field field)
+{
+	if (!mentions_address(field))
+		return false;
+	if (field.quoted)
+		return names_addresses(field.text, field.length);
+	return !memmem(field.text, field.length, "://", strlen("://"));
+}
+
+static int refuse_later_address(struct error *error)
+{
+	return bad_input(error, "the line does not start with its address: put the addresses in "
+	                        "the first column, and # before a remark");
+}
+
+static int refuse_second_address(struct field entry, struct error *error)
+{
+	if (!mentions_address(entry))
+		return refuse_later_address(error);
 	return bad_input(error, "the line has a second address: write one entry a line, a range as "
 	                        "FIRST-LAST and a netmask as /LENGTH, or put # before a remark");
 }
@@ -96,6 +135,8 @@ static bool qualifies(struct field field)
 	static const char *const protocols[] = {
 	        "tcp:", "udp:", "sctp:", "udplite:", "icmp:", "icmpv6:"};
 
+	if (field.length < strlen("tcp:1"))
+		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (field_is(field, words[i]))
 			return true;
@@ -141,8 +182,8 @@ static int check_rest(struct field entry, char *rest, struct error *error)
 	const bool remark = blank_length(rest) && *skip_blanks(rest) == ';';
 
 	for (bool first = true; (more = next_field(&rest, &field, error)) > 0; first = false) {
-		if (names_addresses(field.text, field.length))
-			return refuse_second_address(error);
+		if (is_second_address(field))
+			return refuse_second_address(entry, error);
 		if (qualifies(field) || (first && resizes(entry, field)))
 			return bad_input(error,
 			                 "\"%.*s\" may change what the entry covers: write a plain "
@@ -160,7 +201,7 @@ static void extend_to_range(struct field *entry, char **rest)
 {
 	char *next = skip_blanks(*rest);
 
-	if (*rest != entry->text + entry->length)
+	if (entry->quoted)
 		return;
 	if (*next == '-')
 		next = skip_blanks(next + 1);
@@ -224,24 +265,6 @@ static int parse_ipset_add(char *rest, struct list_line *parsed, struct error *e
 	return parse_entry(entry, rest, parsed, error);
 }
 
-/* Whether there is anything like an address anywhere in `text`. */
-static bool mentions_address(const char *text)
-{
-	for (size_t length; *text; text += length ?: 1) {
-		size_t dots = 0;
-		size_t colons = 0;
-
-		length = strspn(text, "0123456789abcdefABCDEF.:");
-		for (size_t i = 1; i < length; i++) {
-			dots += text[i - 1] == '.' && isdigit((unsigned char)text[i]);
-			colons += text[i] == ':';
-			if (dots >= 3 || colons >= 7 || (text[i] == ':' && text[i - 1] == ':'))
-				return true;
-		}
-	}
-	return false;
-}
-
 /* A host name or a mistyped address is no title. */
 static bool looks_like_entry(struct field field)
 {
@@ -268,9 +291,8 @@ static int parse_fields(char *line, struct list_line *parsed, struct error *erro
 		return parse_ipset_add(rest, parsed, error);
 	if (field_is(first, "create") && next_field(&rest, &set, error) > 0)
 		return parse_ipset_create(rest, error);
-	if (mentions_address(first.text))
-		return bad_input(error, "the line does not start with its address: put the "
-		                        "addresses in the first column, and # before a remark");
+	if (mentions_address((struct field){.text = first.text, .length = strlen(first.text)}))
+		return refuse_later_address(error);
 	first.text[first.length] = '\0';
 	if (first.length)
 		*parsed = (struct list_line){LIST_TITLE, first.text};

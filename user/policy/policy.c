@@ -6,7 +6,8 @@
 
 void policy_free(struct policy *policy)
 {
-	free(policy->rules);
+	if (!policy->shares_rules)
+		free(policy->rules);
 	arena_free(&policy->arena);
 	*policy = (struct policy){0};
 }

@@ -25,6 +25,9 @@ struct policy {
 	struct rule *rules;
 	uint32_t count;
 	struct arena arena; /* what the rules point to, unless they borrow it */
+	bool shares_rules;  /* `rules` is another policy's array */
+	struct rule
+	        *spare; /* if not NULL, a place after the last rule: zero until an edit takes it */
 };
 
 void policy_free(struct policy *policy);

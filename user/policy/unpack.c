@@ -216,12 +216,13 @@ int policy_unpack(const void *packed, size_t size, struct policy *policy, struct
 	if (get_header(&unpacker, &header, error))
 		return -1;
 	read.settings = (struct settings){(uint8_t)header.mode, header.sources};
-	read.rules = bulk_alloc(header.rule_count * sizeof(*read.rules));
+	read.rules = bulk_alloc(((size_t)header.rule_count + 1) * sizeof(*read.rules));
 	if (!read.rules)
 		return out_of_memory(error);
 	for (; read.count < header.rule_count; read.count++)
 		if (!get_rule(&unpacker, &read.rules[read.count], error))
 			return unpacker.starved ? out_of_memory(error) : refuse_damage(error);
+	read.spare = memset(&read.rules[read.count], 0, sizeof(*read.spare));
 	*policy = read;
 	read = (struct policy){0};
 	return 0;
