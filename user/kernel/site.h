@@ -52,5 +52,5 @@ const struct tenant *site_ahead_of(const struct site *site, const struct tenant 
 const char *tenant_describe(const struct tenant *tenant, char text[TENANT_TEXT_SIZE]);
 
 #define FOR_EACH_TENANT(tenant, tenants)                                                           \
-	for (const struct tenant *tenant = (tenants)->at;                                          \
-	     tenant && tenant < (tenants)->at + (tenants)->count; tenant++)
+	for (const struct tenant *(tenant) = (tenants)->at;                                        \
+	     (tenant) && (tenant) < (tenants)->at + (tenants)->count; (tenant)++)

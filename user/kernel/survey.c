@@ -104,7 +104,7 @@ static int list_filters(struct site *site, enum lane lane, struct error *error)
 
 static int identify(struct tenant *tenant, struct error *error)
 {
-	SCOPED_FD int fd = bpf_prog_get_fd_by_id(tenant->program_id);
+	const int fd = bpf_prog_get_fd_by_id(tenant->program_id);
 	int ours;
 
 	if (fd == -ENOENT)
@@ -112,14 +112,14 @@ static int identify(struct tenant *tenant, struct error *error)
 	if (fd < 0)
 		return refused(error, "cannot open BPF program %u: %s", tenant->program_id,
 		               strerror(-fd));
-	if (tenant->kind == TENANT_FOREIGN) {
-		ours = engine_identify(fd, &tenant->stamp, error);
-		if (ours <= 0)
-			return ours;
-		tenant->kind = TENANT_ENFORCER;
+	ours = tenant->kind == TENANT_DIVERTER ? 1 : engine_identify(fd, &tenant->stamp, error);
+	if (ours <= 0) {
+		close(fd);
+		return ours;
 	}
+	if (tenant->kind == TENANT_FOREIGN)
+		tenant->kind = TENANT_ENFORCER;
 	tenant->program.fd = fd;
-	fd = -1;
 	return 0;
 }
 
