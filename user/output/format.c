@@ -29,10 +29,10 @@ static struct figure three_digits(double value, double step, const char *const p
 	struct figure figure;
 	size_t scale = 0;
 
-	for (; value >= 999.5 && scale < SCALES - 1; scale++)
+	for (; value >= step - 0.5 && scale < SCALES - 1; scale++)
 		value /= step;
-	snprintf(figure.text, sizeof(figure.text), "%.3g%s%s", value < 0.005 ? 0 : value,
-	         prefixes[scale], unit);
+	snprintf(figure.text, sizeof(figure.text), "%.*g%s%s", value < 999.5 ? 3 : 4,
+	         value < 0.005 ? 0 : value, prefixes[scale], unit);
 	return figure;
 }
 

@@ -9,7 +9,7 @@
 
 enum column_flags {
 	COLUMN_RIGHT = 1 << 0,
-	COLUMN_WRAP = 1 << 1, /* folded to fit a terminal; whole anywhere else */
+	COLUMN_WRAP = 1 << 1, /* the last only: folded to fit a terminal, whole anywhere else */
 	COLUMN_OPTIONAL =
 	        1 << 2, /* left out unless some cell holds more than "", "-", "0" or "0B" */
 };
@@ -19,6 +19,7 @@ struct table {
 	struct libscols_table *columns;
 	struct libscols_line *row;
 	size_t next_cell;
+	const char *wrapped_heading;
 	bool failed;
 };
 
