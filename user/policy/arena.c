@@ -4,8 +4,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* With 0, each piece is an allocation of its own, whose edges a sanitizer can watch. */
+#ifndef ARENA_LARGEST_BLOCK
+#define ARENA_LARGEST_BLOCK ((size_t)8 << 20)
+#endif
+
 #define FIRST_BLOCK ((size_t)4 << 10)
-#define LARGEST_BLOCK ((size_t)8 << 20)
 #define HUGE_PAGE ((size_t)2 << 20)
 #define ALIGNMENT ((size_t)8)
 
@@ -51,8 +55,8 @@ static struct arena_block *add_block(struct arena *arena, size_t least)
 {
 	size_t size = arena->newest ? arena->newest->size * 2 : FIRST_BLOCK;
 
-	if (size > LARGEST_BLOCK)
-		size = LARGEST_BLOCK;
+	if (size > ARENA_LARGEST_BLOCK)
+		size = ARENA_LARGEST_BLOCK;
 	if (size < least)
 		size = least;
 

@@ -2,6 +2,7 @@
 
 #include "policy/keywords.h"
 #include "policy/lines.h"
+#include "policy/list_field.h"
 #include "policy/list_line.h"
 
 struct record {

@@ -18,6 +18,3 @@ struct list_line {
 int list_line_parse(char *line, struct list_line *parsed, struct error *error);
 /* `line` starts with a brace. */
 int list_json_parse(char *line, struct list_line *parsed, struct error *error);
-
-/* Whether the `length` bytes at `text` are an address, a prefix or a range. */
-bool names_addresses(const char *text, size_t length);
