@@ -14,11 +14,14 @@
 
 /* A word's lowest bits tell which revision of its rule wrote it; the rest count parts of tokens. */
 #define WEIR_REVISION_MASK 15ULL
+/* Set in every such word, so that no count of tokens can be taken for the two values below. */
+#define WEIR_WORD_COUNTS 16ULL
+#define WEIR_TAG_MASK (WEIR_REVISION_MASK | WEIR_WORD_COUNTS)
 #define WEIR_PACKET_SHIFT 26
 #define WEIR_BYTE_SHIFT 12
 
-#define WEIR_WORD_UNUSED 0ULL     /* reads as full */
-#define WEIR_WORD_RECLAIMED ~0ULL /* its entry is being deleted */
+#define WEIR_WORD_UNUSED 0ULL                  /* reads as full */
+#define WEIR_WORD_RECLAIMED WEIR_REVISION_MASK /* its entry is being deleted */
 
 /* whole + fraction / 2^64 */
 struct weir_ratio {
@@ -42,6 +45,7 @@ struct weir_meter {
 	__s64 lease_floor; /* leases come only from above this level */
 	__u64 phase_ns;    /* added to the time, puts steps on multiples of step_ns */
 	struct weir_ratio ns_per_part;
+	__s64 former_debt; /* as deepest_debt, for the levels at `origin` */
 };
 
 /* value x ratio, rounded down, modulo 2^64. BPF has no wide multiplication. */
@@ -68,7 +72,7 @@ WEIR_INLINE __u64 weir_supply(const struct weir_meter *meter, __u64 now)
 		now += meter->phase_ns;
 		now -= now % meter->step_ns;
 	}
-	return (meter->base + weir_scale(now, &meter->parts_per_ns)) & ~WEIR_REVISION_MASK;
+	return (meter->base + weir_scale(now, &meter->parts_per_ns)) & ~WEIR_TAG_MASK;
 }
 
 /* The level before the burst caps it. */
@@ -79,7 +83,7 @@ WEIR_INLINE __s64 weir_accrued(const struct weir_meter *meter, __u64 word, __u64
 
 	if (word == WEIR_WORD_UNUSED)
 		return meter->burst * 2;
-	word &= ~WEIR_REVISION_MASK;
+	word &= ~WEIR_TAG_MASK;
 	/* The next revision's words show up while the old program finishes its last packets. */
 	if (age == 0 || age == WEIR_REVISION_MASK)
 		return (__s64)(supply - word);
@@ -87,7 +91,7 @@ WEIR_INLINE __s64 weir_accrued(const struct weir_meter *meter, __u64 word, __u64
 	/* Debts end with their revision: one run up at 1mpps would take years to pay at 1/min. */
 	held = (__s64)(meter->origin - word);
 	if (held < 0)
-		held = 0;
+		held = held < -meter->former_debt ? meter->kept : 0;
 	if (held > meter->kept)
 		held = meter->kept;
 	return (__s64)(supply - meter->origin + held);
@@ -112,7 +116,7 @@ WEIR_INLINE __s64 weir_level(const struct weir_meter *meter, __u64 word, __u64 s
 
 WEIR_INLINE __u64 weir_word(const struct weir_meter *meter, __s64 level, __u64 supply)
 {
-	return (supply - level) | meter->revision;
+	return (supply - level) | WEIR_WORD_COUNTS | meter->revision;
 }
 
 /* What `level` lacks for a packet. One larger than the burst needs only a full bucket. */

@@ -12,7 +12,10 @@
  * together cost a source less than 1% of the burst that it has to spend before it is refused. */
 #define LEASED_SHARE 128
 #define LARGEST_GSO_PACKETS 65536
-#define LARGEST_GSO_BYTES (8 << 20)
+/* A guest can ask for segments of one byte, each with long headers. */
+#define LARGEST_GSO_BYTES UINT32_MAX
+/* How long the old program may go on charging buckets after engine_start(). */
+#define LONGEST_SWAP_NS (2 * NS_PER_S)
 
 typedef unsigned __int128 wide;
 
@@ -40,7 +43,7 @@ static struct weir_ratio ratio_above(wide dividend, wide divisor)
 
 static int64_t issued_in(const struct weir_meter *meter, uint64_t span_ns)
 {
-	return (int64_t)(weir_scale(span_ns, &meter->parts_per_ns) & ~WEIR_REVISION_MASK);
+	return (int64_t)(weir_scale(span_ns, &meter->parts_per_ns) & ~WEIR_TAG_MASK);
 }
 
 static int64_t credit_of(const struct weir_meter *meter, const struct action *action)
@@ -89,4 +92,5 @@ void meter_continue(struct weir_meter *meter, const struct weir_meter *previous,
 	meter->origin = weir_supply(previous, now);
 	meter->base = meter->origin - weir_supply(meter, now);
 	meter->kept = previous->burst;
+	meter->former_debt = previous->deepest_debt + issued_in(previous, LONGEST_SWAP_NS);
 }
