@@ -117,7 +117,7 @@ void packet_extension(struct packet *packet, uint8_t type, uint32_t size)
 {
 	packet->bytes[packet->type_at] = type;
 	packet->type_at = packet->length;
-	append(packet, size)[1] = type == IPPROTO_AH ? size / 4 - 2 : size / 8 - 1;
+	append(packet, size)[1] = size / 8 - 1;
 }
 
 void packet_fragment(struct packet *packet, uint16_t offset, bool more)

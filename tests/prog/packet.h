@@ -55,7 +55,7 @@ void packet_pppoe(struct packet *packet);
 void packet_ip(struct packet *packet, const struct flow *flow);
 /* Directly after an IPv4 header; `size` is a multiple of 4. */
 void packet_options(struct packet *packet, uint32_t size);
-/* An IPv6 extension header, or AH; `size` is a multiple of 8. */
+/* An IPv6 extension header; `size` is a multiple of 8. */
 void packet_extension(struct packet *packet, uint8_t type, uint32_t size);
 void packet_fragment(struct packet *packet, uint16_t offset, bool more);
 void packet_transport(struct packet *packet, const struct flow *flow);

@@ -4,7 +4,7 @@
 
 static struct flooder *flooder;
 
-static char *with_direction(const struct rig *rig, const char *text)
+static char *completed(const struct rig *rig, const char *text)
 {
 	const char *direction = rig->options.placement == IN_TC_EGRESS ? " out" : " in";
 	char *result = NULL;
@@ -12,6 +12,8 @@ static char *with_direction(const struct rig *rig, const char *text)
 	FILE *out = open_memstream(&result, &size);
 
 	assert_non_null(out);
+	if (!strstr(text, "attach "))
+		fprintf(out, "attach sources %d\n", RIG_SOURCES);
 	while (*text) {
 		size_t verb = strcspn(text, " \n");
 		size_t line = strcspn(text, "\n");
@@ -27,12 +29,12 @@ static char *with_direction(const struct rig *rig, const char *text)
 
 struct loaded *rig_prepare(const struct rig *rig, const char *text)
 {
-	SCOPED_MEMORY char *directed = with_direction(rig, text);
+	SCOPED_MEMORY char *complete = completed(rig, text);
 	struct loaded *next = NULL;
 	struct error error;
 
-	if (loaded_create(directed, &rig->options, rig->loaded, &next, &error))
-		fail_msg("%s, loading:\n%.4000s", error.text, directed);
+	if (loaded_create(complete, &rig->options, rig->loaded, &next, &error))
+		fail_msg("%s, loading:\n%s", error.text, complete);
 	return next;
 }
 
@@ -113,7 +115,9 @@ struct weir_count wire_count(const struct packet *packet)
 	uint32_t payload = packet->length - packet->payload_at;
 	uint64_t segments = 1;
 
-	if (packet->gso_size && payload)
+	if (packet->gso_segs)
+		segments = packet->gso_segs;
+	else if (packet->gso_size && payload)
 		segments = (payload + packet->gso_size - 1) / packet->gso_size;
 	return (struct weir_count){segments, packet->length + (segments - 1) * packet->payload_at};
 }

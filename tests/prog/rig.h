@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <inttypes.h>
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -16,6 +18,7 @@
 #include "flood.h"
 #include "kernel/probe.h"
 #include "kernel/readings.h"
+#include "random.h"
 
 #define MS NS_PER_MS
 #define SECOND NS_PER_S
@@ -64,7 +67,9 @@ uint32_t scaled(uint32_t count);
 /* From WEIR_TEST_SEED, and different in each placement. */
 uint64_t rig_seed(const struct rig *rig);
 
-/* Policies name no direction: the rig gives each rule that of its placement. */
+/* Policies name no direction: the rig gives each rule that of its placement. Without an `attach`
+ * line they get a table of this size. */
+#define RIG_SOURCES 4096
 
 /* Starts afresh. */
 void rig_load(struct rig *rig, const char *format, ...) PRINTF_LIKE(2);
@@ -99,6 +104,12 @@ struct source_reading rig_source(const struct rig *rig, uint32_t rule, struct pr
 struct weir_count wire_count(const struct packet *packet);
 
 #define assert_packets(tally, verdict, count) assert_int_equal((tally).of[verdict].packets, count)
+#define assert_near(value, expected, margin)                                                       \
+	do {                                                                                       \
+		double found = (double)(value);                                                    \
+		if (fabs(found - (double)(expected)) > (double)(margin))                           \
+			fail_msg("%s is %f, not %f", #value, found, (double)(expected));           \
+	} while (0)
 #define assert_done(call, error)                                                                   \
 	do {                                                                                       \
 		if ((call) < 0)                                                                    \
