@@ -1,7 +1,6 @@
 /* The full path: match a packet, charge each of its buckets, and settle on one outcome. */
 #pragma once
 
-#include "match.h"
 #include "slots.h"
 
 WEIR_INLINE bool stands_aside(const struct weir_shared *shared)
@@ -175,10 +174,13 @@ WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared 
 	                   WEIR_LINK_METER, walk->packet.packets, cpu->now);
 }
 
-WEIR_INLINE void walk_begin(struct weir_cpu *cpu, bool hot, __u32 refuser)
+WEIR_INLINE void walk_begin(struct weir_cpu *cpu, const struct weir_shared *shared, bool hot,
+                            __u32 refuser)
 {
 	struct weir_walk *walk = &cpu->walk;
 
+	if (uses(WEIR_USES_TRACE) && shared->set_length)
+		walk->packet.bytes = shared->set_length;
 	walk->flags = hot ? WEIR_WALK_HOT : 0;
 	walk->charge_count = 0;
 	walk->wait_ns = 0;
@@ -217,7 +219,8 @@ WEIR_INLINE bool walk_through(struct weir_cpu *cpu, __u32 how, __u32 refuser, bo
 
 	if (!cpu || !shared || several != (shape.most_charges > 1))
 		return true;
-	walk_begin(cpu, !uses(WEIR_USES_TRACE) && ((how & TRY_HOT) || is_hot(cpu, cpu->walk.flow)),
+	walk_begin(cpu, shared,
+	           !uses(WEIR_USES_TRACE) && ((how & TRY_HOT) || is_hot(cpu, cpu->walk.flow)),
 	           refuser);
 	if (unlikely(stands_aside(shared)))
 		return true;
@@ -262,7 +265,7 @@ GLOBAL int decide_without_source(struct weir_cpu *cpu, __u32 malformed)
 
 	if (!cpu || !shared)
 		return 0;
-	walk_begin(cpu, false, WEIR_NO_REFUSER);
+	walk_begin(cpu, shared, false, WEIR_NO_REFUSER);
 	if (stands_aside(shared) || shape.role.stage == WEIR_BACK)
 		return 0;
 	if (malformed) {

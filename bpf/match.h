@@ -75,9 +75,10 @@ WEIR_INLINE __u32 find_chain(const volatile struct weir_group *group,
 	if (place >= table->index_size) {
 		place = table->index_size - 1;
 	} else if (table->sieve) {
-		const __u64 part = offset >> (table->shift - WEIR_SIEVE_BITS);
+		const __u64 part = offset >> (table->shift - WEIR_PART_BITS);
 
-		if (!(cell(table->sieve + part / 64) >> part % 64 & 1))
+		if (likely(weir_sieve_bits(part) &
+		           ~cell(table->sieve + (part >> WEIR_WORD_PART_BITS))))
 			return 0;
 	}
 	entry = cell(table->index + place);

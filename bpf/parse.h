@@ -68,11 +68,6 @@ WEIR_INLINE bool is_vlan(__be16 ethertype)
 	       ethertype == bpf_htons(ETH_P_QINQ1);
 }
 
-WEIR_INLINE bool is_ip(__be16 ethertype)
-{
-	return ethertype == bpf_htons(ETH_P_IP) || ethertype == bpf_htons(ETH_P_IPV6);
-}
-
 WEIR_INLINE __u32 tags_in_metadata(const struct frame *frame)
 {
 	return frame->hook == WEIR_TC ? ((struct __sk_buff *)frame->context)->vlan_present : 0;
@@ -113,7 +108,7 @@ WEIR_INLINE bool parse_link(const struct frame *frame, struct cursor *cursor)
 		return true;
 	}
 	read_ethertype(frame, cursor, ETH_HLEN);
-	if (likely(is_ip(cursor->ethertype)))
+	if (likely(cursor->ethertype == bpf_htons(ETH_P_IP)))
 		return true;
 	for (__u32 tags = 0; tags < MOST_VLAN_TAGS && tags < most && is_vlan(cursor->ethertype);
 	     tags++)
@@ -205,24 +200,23 @@ WEIR_INLINE const void *peek_transport(const struct frame *frame, const struct c
 
 WEIR_INLINE void note_ports(struct weir_packet *packet, const struct ports_header *header)
 {
-	packet->port[WEIR_FROM] = bpf_ntohs(header->port[WEIR_FROM]);
-	packet->port[WEIR_TO] = bpf_ntohs(header->port[WEIR_TO]);
-	packet->flags |= WEIR_HAS_PORTS;
+	packet->port[WEIR_FROM] = header->port[WEIR_FROM];
+	packet->port[WEIR_TO] = header->port[WEIR_TO];
+	packet->flags = WEIR_HAS_PORTS;
 }
 
-WEIR_INLINE bool is_dhcp(const struct ports_header *header, enum weir_family family)
+WEIR_INLINE bool is_dhcp(const struct weir_packet *packet, enum weir_family family)
 {
 	const __u32 first = family == WEIR_IPV4 ? 67 : 546;
 
-	return bpf_ntohs(header->port[WEIR_TO]) - first <= 1 &&
-	       bpf_ntohs(header->port[WEIR_FROM]) - first <= 1;
+	return unlikely(bpf_ntohs(packet->port[WEIR_TO]) - first <= 1) &&
+	       bpf_ntohs(packet->port[WEIR_FROM]) - first <= 1 && packet->protocol == IPPROTO_UDP;
 }
 
 WEIR_INLINE bool has_plain_ports(__u32 protocol)
 {
-	return protocol == IPPROTO_UDP || (uses(WEIR_USES_SELECTORS) &&
-	                                   (protocol == IPPROTO_SCTP || protocol == IPPROTO_DCCP ||
-	                                    protocol == IPPROTO_UDPLITE));
+	return likely(protocol == IPPROTO_UDP) || protocol == IPPROTO_SCTP ||
+	       protocol == IPPROTO_DCCP || protocol == IPPROTO_UDPLITE;
 }
 
 /* Moves the cursor to the payload of TCP and UDP. False if the packet hides its ports or flags. */
@@ -238,9 +232,8 @@ WEIR_INLINE bool parse_transport(const struct frame *frame, struct cursor *curso
 
 		if (unlikely(!header))
 			return false;
-		if (uses(WEIR_USES_SELECTORS))
-			note_ports(packet, header);
-		if (unlikely(is_dhcp(header, family)) && protocol == IPPROTO_UDP)
+		note_ports(packet, header);
+		if (is_dhcp(packet, family))
 			packet->flags |= WEIR_IS_LINK_CONTROL | WEIR_IS_DHCP;
 		cursor->offset += UDP_HEADER_BYTES;
 	} else if (protocol == IPPROTO_TCP) {
@@ -248,11 +241,9 @@ WEIR_INLINE bool parse_transport(const struct frame *frame, struct cursor *curso
 
 		if (unlikely(!tcp))
 			return false;
-		if (uses(WEIR_USES_SELECTORS)) {
-			note_ports(packet, &tcp->ports);
-			if ((tcp->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN)
-				packet->flags |= WEIR_IS_SYN;
-		}
+		note_ports(packet, &tcp->ports);
+		if ((tcp->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN)
+			packet->flags |= WEIR_IS_SYN;
 		cursor->offset += (tcp->header_words >> 4) * 4;
 	} else if (family == WEIR_IPV6 && protocol == IPPROTO_ICMPV6 && cursor->from_link) {
 		const __u8 *type = peek_transport(frame, cursor, &copy, sizeof(*type));
@@ -322,7 +313,7 @@ WEIR_INLINE enum parsed parse(const struct frame *frame, struct weir_packet *pac
 	packet->bytes = frame->length + tags_in_metadata(frame) * VLAN_TAG_BYTES;
 	if (!parse_link(frame, &cursor))
 		return PARSED_MALFORMED;
-	if (cursor.ethertype == bpf_htons(ETH_P_IP))
+	if (likely(cursor.ethertype == bpf_htons(ETH_P_IP)))
 		return parse_ip(frame, &cursor, packet, WEIR_IPV4);
 	if (cursor.ethertype == bpf_htons(ETH_P_IPV6))
 		return parse_ip(frame, &cursor, packet, WEIR_IPV6);

@@ -22,21 +22,23 @@ GLOBAL int count_among_many(__u32 counter, __u32 packets, __u32 bytes)
 	return 0;
 }
 
-WEIR_INLINE void count(struct weir_cpu *cpu, __u32 counter, __u32 packets, __u32 bytes)
+WEIR_INLINE void count_on_cpu(struct weir_cpu *cpu, __u64 counter, struct weir_count size)
 {
-	__u64 place = counter;
+	struct weir_count *count = &cpu->counters[counter % WEIR_CPU_COUNTER_ROOM];
 
-	if (is_below(&place, WEIR_CPU_COUNTERS)) {
-		cpu->counters[place].packets += packets;
-		cpu->counters[place].bytes += bytes;
-	} else {
-		count_among_many(counter, packets, bytes);
-	}
+	count->packets += size.packets;
+	count->bytes += size.bytes;
 }
 
 WEIR_INLINE void count_packet(struct weir_cpu *cpu, __u32 counter)
 {
-	count(cpu, counter, cpu->walk.packet.packets, cpu->walk.packet.bytes);
+	const struct weir_packet *packet = &cpu->walk.packet;
+
+	if (likely(counter < WEIR_CPU_COUNTERS))
+		count_on_cpu(cpu, opaque(counter),
+		             (struct weir_count){packet->packets, packet->bytes});
+	else
+		count_among_many(counter, packet->packets, packet->bytes);
 }
 
 WEIR_INLINE enum weir_column column_of(__u32 verdict)

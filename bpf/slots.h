@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "match.h"
 #include "meter.h"
 
 #define HOT_PACKETS 4 /* in one tick */
@@ -17,7 +18,7 @@ WEIR_INLINE __u64 address_term(const struct weir_packet *packet, enum weir_famil
 	const volatile struct weir_address *netmask = &shape.flow.netmask[family][side];
 	const volatile __u64 *seeds = shape.flow.address_seeds[side];
 	const __u64 high = packet->address[side].high & netmask->high;
-	__u64 sum = (high >> 32) * seeds[0];
+	__u64 sum = (side == WEIR_FROM ? shape.flow.start[family] : 0) + (high >> 32) * seeds[0];
 
 	if (family == WEIR_IPV4)
 		return sum;
@@ -27,28 +28,32 @@ WEIR_INLINE __u64 address_term(const struct weir_packet *packet, enum weir_famil
 	return sum;
 }
 
-WEIR_INLINE __u64 address_terms(const struct weir_packet *packet, enum weir_family family)
+WEIR_INLINE __u64 side_term(const struct weir_packet *packet, enum weir_side side)
 {
-	__u64 sum = shape.flow.start[family];
-
-	if (uses(WEIR_USES_FROM))
-		sum += address_term(packet, family, WEIR_FROM);
-	if (uses(WEIR_USES_TO))
-		sum += address_term(packet, family, WEIR_TO);
-	return sum;
+	return likely(packet->family == WEIR_IPV4) ? address_term(packet, WEIR_IPV4, side)
+	                                           : address_term(packet, WEIR_IPV6, side);
 }
 
-WEIR_INLINE __u64 flow_of(const struct weir_walk *walk)
+/* Also notes the packet's selectors. */
+WEIR_INLINE __u64 flow_of(struct weir_walk *walk)
 {
 	const struct weir_packet *packet = &walk->packet;
-	__u64 sum = packet->family == WEIR_IPV4 ? address_terms(packet, WEIR_IPV4)
-	                                        : address_terms(packet, WEIR_IPV6);
+	__u64 sum = side_term(packet, WEIR_FROM);
 
-	if (uses(WEIR_USES_SELECTORS))
-		sum += weir_hash_term(walk->selectors, shape.flow.selector_seeds[0],
-		                      shape.flow.selector_seeds[1]);
-	if (uses(WEIR_USES_ECN) && packet->ecn)
-		sum += shape.flow.ecn_seed;
+	/* A ruled-out branch still costs the loading of its condition, so these share one. */
+	if (uses(WEIR_USES_TO | WEIR_USES_SELECTORS | WEIR_USES_ECN)) {
+		const __u32 features = shape.features;
+
+		if (features & WEIR_USES_TO)
+			sum += side_term(packet, WEIR_TO);
+		if ((features & WEIR_USES_ECN) && packet->ecn)
+			sum += shape.flow.ecn_seed;
+		if (features & WEIR_USES_SELECTORS) {
+			walk->selectors = match_selectors(packet);
+			sum += weir_hash_term(walk->selectors, shape.flow.selector_seeds[0],
+			                      shape.flow.selector_seeds[1]);
+		}
+	}
 	return weir_hash_finish(sum);
 }
 
@@ -75,25 +80,56 @@ WEIR_INLINE struct weir_slot *slot_find(struct weir_cpu *cpu, __u64 flow)
 	return likely(cpu->slots[place].flow == flow) ? &cpu->slots[place] : NULL;
 }
 
-/* If the slot's outcome holds for the packet, counts it and returns true. */
+WEIR_INLINE bool slot_holds(const struct weir_cpu *cpu, const struct weir_slot *slot, __u64 left)
+{
+	return likely(cpu->now < slot->until && !(left & OVERDRAWN) &&
+	              cpu->walk.packet.bytes >= slot->least_bytes);
+}
+
+WEIR_INLINE __u64 allowance_after(const struct weir_cpu *cpu, const struct weir_slot *slot)
+{
+	return slot->allowance - weir_allowance(cpu->walk.packet.packets, cpu->walk.packet.bytes);
+}
+
+/* For a slot that needs the fine clock, or has counters that a regular one cannot. */
+GLOBAL int slot_serve_irregular(struct weir_cpu *cpu, struct weir_slot *slot)
+{
+	if (!cpu || !slot)
+		return false;
+	if (slot->needs_fine_clock)
+		clock_read(cpu);
+	if (!slot_holds(cpu, slot, allowance_after(cpu, slot)))
+		return false;
+	slot->allowance = allowance_after(cpu, slot);
+	for (int i = 0; i < WEIR_SLOT_COUNTERS && slot->counters[i] != WEIR_NO_COUNTER; i++)
+		count_packet(cpu, slot->counters[i]);
+	return true;
+}
+
+WEIR_INLINE int regular_counters(void)
+{
+	return shape.most_charges < WEIR_SLOT_COUNTERS ? (int)shape.most_charges + 1
+	                                               : WEIR_SLOT_COUNTERS;
+}
+
+/* If the slot's outcome holds for the packet, counts it and returns true. Counting to a counter
+ * that nobody reads is cheaper than a branch that depends on the flow. */
 WEIR_INLINE bool slot_serve(struct weir_cpu *cpu, struct weir_slot *slot)
 {
-	const __u32 packets = cpu->walk.packet.packets;
-	const __u32 bytes = cpu->walk.packet.bytes;
-	const __u64 left = slot->allowance - weir_allowance(packets, bytes);
+	const struct weir_count size = {cpu->walk.packet.packets, cpu->walk.packet.bytes};
+	const __u64 left = allowance_after(cpu, slot);
 
-	if (uses(WEIR_USES_FINE_CLOCK) && slot->needs_fine_clock)
-		clock_read(cpu);
-	if (unlikely(cpu->now >= slot->until || (left & OVERDRAWN)))
-		return false;
-	if (uses(WEIR_USES_BIT_RATES) && unlikely(bytes < slot->least_bytes))
+	if (unlikely(slot->is_irregular))
+		return slot_serve_irregular(cpu, slot);
+	if (!slot_holds(cpu, slot, left))
 		return false;
 	slot->allowance = left;
-#pragma unroll
-	for (int i = 0; i < WEIR_SLOT_COUNTERS; i++) {
-		count(cpu, slot->counters[i], packets, bytes);
-		if (i + 1 == slot->counter_count)
-			break;
+	count_on_cpu(cpu, slot->counters[0], size);
+	count_on_cpu(cpu, slot->counters[1], size);
+	if (shape.most_charges > 1) {
+		count_on_cpu(cpu, slot->counters[2], size);
+		if (regular_counters() > 3)
+			count_on_cpu(cpu, slot->counters[3], size);
 	}
 	return true;
 }
@@ -127,8 +163,8 @@ WEIR_INLINE __u32 refuser_of(const struct weir_slot *slot)
 {
 	const __u64 half = weir_allowance(1U << 30, 1U << 30);
 
-	if (uses(WEIR_USES_BAN) || slot->counter_count != 2 ||
-	    slot->outcome.verdict == WEIR_PASSED ||
+	if (uses(WEIR_USES_BAN) || slot->counters[1] < WEIR_FIRST_RULE_COUNTER ||
+	    slot->counters[2] != WEIR_NO_COUNTER || slot->outcome.verdict == WEIR_PASSED ||
 	    slot->granted != weir_allowance(UNLIMITED, UNLIMITED) ||
 	    (slot->allowance & half) != half)
 		return WEIR_NO_REFUSER;
@@ -140,6 +176,7 @@ WEIR_INLINE void slot_set_term(struct weir_slot *slot, const struct weir_walk *w
 	slot->until = walk->until;
 	slot->least_bytes = walk->flags & WEIR_WALK_BY_SIZE ? walk->packet.bytes : 0;
 	slot->needs_fine_clock = !!(walk->flags & WEIR_WALK_FINE_CLOCK);
+	slot->is_irregular |= slot->needs_fine_clock;
 }
 
 /* A flooding source takes each token as it comes, and its slot's refusal then holds again. */
@@ -194,18 +231,20 @@ WEIR_INLINE __u64 slot_choose(const struct weir_cpu *cpu, __u64 flow)
 struct draft {
 	struct weir_slot slot;
 	struct weir_slot_sources sources;
+	__u32 counter_count;
 	__u32 source_count;
 	__u32 lease_packets;
 };
 
-WEIR_INLINE bool draft_counter(struct weir_slot *slot, __u32 counter)
+WEIR_INLINE bool draft_counter(struct draft *draft, __u32 counter)
 {
-	__u64 place = slot->counter_count;
+	__u64 place = draft->counter_count++;
 
 	if (!is_below(&place, WEIR_SLOT_COUNTERS))
 		return false;
-	slot->counters[place] = counter;
-	slot->counter_count++;
+	draft->slot.counters[place] = counter;
+	draft->slot.is_irregular |=
+	        counter >= WEIR_CPU_COUNTERS || place >= (__u64)regular_counters();
 	return true;
 }
 
@@ -216,7 +255,7 @@ WEIR_INLINE bool draft_charge(struct weir_cpu *cpu, __u32 index, struct draft *d
 	__u64 place;
 
 	if ((charge->state & WEIR_CHARGE_COUNTS) &&
-	    !draft_counter(&draft->slot,
+	    !draft_counter(draft,
 	                   weir_rule_counter(weir_scope_rule(charge->who.scope), charge->verdict)))
 		return false;
 	if (charge->state & WEIR_CHARGE_IN_ROW) {
@@ -271,7 +310,8 @@ WEIR_INLINE __u64 allowance_of(const struct weir_walk *walk, __u64 lease_packets
 GLOBAL int slot_remember(struct weir_cpu *cpu)
 {
 	const struct weir_walk *walk;
-	struct draft draft = {};
+	struct draft draft = {.slot.counters = {WEIR_NO_COUNTER, WEIR_NO_COUNTER, WEIR_NO_COUNTER,
+	                                        WEIR_NO_COUNTER}};
 	struct weir_slot *slot;
 	__u64 place;
 
@@ -283,14 +323,12 @@ GLOBAL int slot_remember(struct weir_cpu *cpu)
 		return 0;
 	slot = &cpu->slots[place];
 	draft.lease_packets = lease_size(walk, slot);
-	draft_counter(&draft.slot,
-	              weir_interface_counter(shape.role.direction, walk->outcome.verdict));
+	draft_counter(&draft, weir_interface_counter(shape.role.direction, walk->outcome.verdict));
 	for (__u32 i = 0; i < shape.most_charges && i < walk->charge_count; i++)
 		if (!(shape.most_charges == 1 ? draft_charge(cpu, 0, &draft)
 		                              : draft_one_of_several(cpu, i, &draft)))
 			return 0;
-	if ((walk->flags & WEIR_WALK_OVERFLOW) &&
-	    !draft_counter(&draft.slot, WEIR_OVERFLOW_COUNTER))
+	if ((walk->flags & WEIR_WALK_OVERFLOW) && !draft_counter(&draft, WEIR_OVERFLOW_COUNTER))
 		return 0;
 
 	draft.slot.flow = walk->flow;

@@ -6,11 +6,7 @@
 
 WEIR_INLINE int parse_deep(void *context, enum weir_hook hook, struct weir_cpu *cpu)
 {
-	struct frame frame = frame_open(context, hook, true);
-	const struct weir_shared *shared = uses(WEIR_USES_TRACE) ? shared_state() : NULL;
-
-	if (shared && shared->set_length)
-		frame.length = shared->set_length;
+	const struct frame frame = frame_open(context, hook, true);
 	return cpu ? parse(&frame, &cpu->walk.packet) : PARSED_OTHER;
 }
 
@@ -28,7 +24,7 @@ WEIR_INLINE enum parsed parse_frame(void *context, enum weir_hook hook, struct w
 {
 	const struct frame frame = frame_open(context, hook, false);
 
-	if (likely(!uses(WEIR_USES_TRACE) && parse(&frame, &cpu->walk.packet) == PARSED_IP))
+	if (likely(parse(&frame, &cpu->walk.packet) == PARSED_IP))
 		return PARSED_IP;
 	return hook == WEIR_XDP ? parse_deep_xdp(context, cpu) : parse_deep_tc(context, cpu);
 }
@@ -45,8 +41,6 @@ WEIR_INLINE const struct weir_outcome *find_outcome(void *context, enum weir_hoo
 		decide_without_source(cpu, parsed == PARSED_MALFORMED);
 		return &walk->outcome;
 	}
-	if (uses(WEIR_USES_SELECTORS))
-		walk->selectors = match_selectors(&walk->packet);
 	flow = flow_of(walk);
 	slot = unlikely(walk->packet.flags & WEIR_IS_LINK_CONTROL) ? NULL : slot_find(cpu, flow);
 	if (likely(slot && slot_serve(cpu, slot)))

@@ -53,8 +53,10 @@ enum {
 	WEIR_MALFORMED_COUNTER,
 	WEIR_BAN_COUNTER,
 	WEIR_LOST_EVENT_COUNTER,
+	WEIR_NO_COUNTER, /* never read */
 	WEIR_FIRST_RULE_COUNTER,
 	WEIR_CPU_COUNTERS = WEIR_FIRST_RULE_COUNTER + WEIR_FEW_RULES * WEIR_VERDICTS,
+	WEIR_CPU_COUNTER_ROOM = 2048, /* a power of two, so that a mask bounds an index */
 };
 
 WEIR_INLINE __u32 weir_interface_counter(__u32 direction, __u32 verdict)
@@ -85,7 +87,7 @@ struct weir_slot {
 	__u64 allowance; /* packets over bytes, 31 bits in each half */
 	__u16 least_bytes;
 	__u8 needs_fine_clock;
-	__u8 counter_count;
+	__u8 is_irregular;
 	struct weir_outcome outcome;
 	__u32 counters[WEIR_SLOT_COUNTERS];
 	__u64 granted; /* less the allowance, what its sources have yet to count */
@@ -106,7 +108,7 @@ struct weir_cpu {
 	__u32 clock_reads;    /* in this tick */
 	__u32 sweeps_left[2]; /* in this tick, for ordinary and for hot sources */
 	__u32 newcomers;      /* packets in this tick whose source had no entry */
-	struct weir_count counters[WEIR_CPU_COUNTERS];
+	struct weir_count counters[WEIR_CPU_COUNTER_ROOM];
 	struct weir_walk walk WEIR_CACHE_ALIGNED;
 	__u32 candidates[1 << WEIR_CANDIDATE_BITS];
 	__u16 slot_tags[WEIR_SLOTS]; /* of each slot's flow: a cold flow reads only these */
@@ -127,7 +129,7 @@ struct weir_event {
 	__u64 kind;
 };
 
-#define WEIR_OVERFLOW_BUCKETS 131072
+#define WEIR_OVERFLOW_BUCKETS 65536
 #define WEIR_SET_TICK_NS (4 * NS_PER_MS)
 
 struct weir_room {
@@ -151,6 +153,7 @@ struct weir_shared {
 };
 
 _Static_assert(sizeof(struct weir_source) == 96, "the default table must fit in 48 MiB");
+_Static_assert(WEIR_CPU_COUNTERS <= WEIR_CPU_COUNTER_ROOM, "every counter has room");
 _Static_assert(sizeof(struct weir_slot) == 64, "a slot is one cache line");
 
 WEIR_INLINE __u32 weir_overflow_index(const struct weir_rule *rule, __u64 key)

@@ -63,10 +63,23 @@ struct weir_table {
 	__u32 index;
 	__u32 index_size; /* 0 if all addresses have the same chain */
 	__u32 spans;
-	__u32 sieve; /* a bit for each part of the index, set if it has any chain; 0 without one */
+	__u32 sieve; /* 0 without one */
 };
 
-#define WEIR_SIEVE_BITS 4 /* an index cell has 16 parts */
+/*
+ * The sieve shows for most addresses without a chain that they have none, and unlike the index of
+ * a long list stays in a cache. It is a Bloom filter over parts of index cells, and neighbouring
+ * parts share a word.
+ */
+#define WEIR_PART_BITS 8       /* parts in an index cell */
+#define WEIR_WORD_PART_BITS 10 /* parts in a word */
+
+WEIR_INLINE __u64 weir_sieve_bits(__u64 part)
+{
+	const __u64 hash = part * 0x9e3779b97f4a7c15ULL;
+
+	return 1ULL << (hash >> 58) | 1ULL << (hash >> 52 & 63) | 1ULL << (hash >> 46 & 63);
+}
 
 #define WEIR_IPV6_SPAN_CELLS 3
 
@@ -104,11 +117,10 @@ enum weir_feature {
 	WEIR_USES_ECN = 1 << 10,
 	WEIR_USES_DELAY = 1 << 11,
 	WEIR_USES_BAN = 1 << 12,
-	WEIR_USES_FROM = 1 << 13,
-	WEIR_USES_TO = 1 << 14,
-	WEIR_USES_LONG_PREFIXES = 1 << 15, /* past /64 */
-	WEIR_USES_SET_CLOCK = 1 << 16,
-	WEIR_USES_TRACE = 1 << 17,
+	WEIR_USES_TO = 1 << 13,
+	WEIR_USES_LONG_PREFIXES = 1 << 14, /* past /64 */
+	WEIR_USES_SET_CLOCK = 1 << 15,
+	WEIR_USES_TRACE = 1 << 16,
 };
 
 /* What tells one flow from another. Its seeds are new for each program, so that a program never

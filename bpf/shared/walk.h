@@ -11,7 +11,7 @@
 enum weir_packet_flag {
 	WEIR_HAS_PORTS = 1 << 0,
 	WEIR_HIDES_PORTS = 1 << 1,
-	WEIR_IS_SYN = 1 << 2,
+	WEIR_IS_SYN = 1 << 2,          /* and no ACK */
 	WEIR_IS_LINK_CONTROL = 1 << 3, /* neighbour discovery or DHCP */
 	WEIR_IS_DHCP = 1 << 4,
 };
@@ -20,7 +20,7 @@ struct weir_packet {
 	struct weir_address address[WEIR_SIDES];
 	__u32 packets; /* more than 1 for GRO and GSO */
 	__u32 bytes;
-	__u16 port[WEIR_SIDES];
+	__be16 port[WEIR_SIDES];
 	__u16 protocol;
 	__u16 network_offset;
 	__u32 flags;

@@ -59,7 +59,8 @@ static bool matches_protocol(const struct selector *selector, int family, int pr
 	}
 }
 
-/* Marks where each range starts and ends, then carries the marks along. */
+/* Marks where each range starts and ends, then carries the marks along. The table is indexed by
+ * ports as they are on the wire. */
 static void fill_ports(const struct plan *plan, int side, uint64_t *by_port)
 {
 	for (uint32_t i = 0; i < plan->selector_count; i++) {
@@ -67,13 +68,13 @@ static void fill_ports(const struct plan *plan, int side, uint64_t *by_port)
 
 		by_port[0] ^= (uint64_t)!ports->count << i;
 		for (uint32_t range = 0; range < ports->count; range++) {
-			by_port[ports->ranges[range].first] ^= 1ULL << i;
+			by_port[htons(ports->ranges[range].first)] ^= 1ULL << i;
 			if (ports->ranges[range].last < PORTS - 1)
-				by_port[ports->ranges[range].last + 1] ^= 1ULL << i;
+				by_port[htons(ports->ranges[range].last + 1)] ^= 1ULL << i;
 		}
 	}
 	for (uint32_t port = 1; port < PORTS; port++)
-		by_port[port] ^= by_port[port - 1];
+		by_port[htons(port)] ^= by_port[htons(port - 1)];
 }
 
 void selectors_fill(const struct plan *plan, const struct weir_selectors *selectors,
@@ -114,8 +115,9 @@ struct weir_table table_lay_out(const struct plan_group *group, enum weir_family
 	table.index_size = ((highest - table.lowest) >> table.shift) + 2;
 	table.index = cells_claim(cells, table.index_size);
 	table.spans = cells_claim(cells, count * span_cells(family));
-	if (table.shift >= WEIR_SIEVE_BITS)
-		table.sieve = cells_claim(cells, howmany(table.index_size << WEIR_SIEVE_BITS, 64));
+	if (table.shift >= WEIR_PART_BITS)
+		table.sieve = cells_claim(
+		        cells, (table.index_size >> (WEIR_WORD_PART_BITS - WEIR_PART_BITS)) + 1);
 	return table;
 }
 
@@ -140,7 +142,23 @@ static void fill_spans(const struct plan_group *group, enum weir_family family,
 
 static uint64_t part_of(const struct weir_table *table, uint64_t high)
 {
-	return (MAX(high, table->lowest) - table->lowest) >> (table->shift - WEIR_SIEVE_BITS);
+	return (MAX(high, table->lowest) - table->lowest) >> (table->shift - WEIR_PART_BITS);
+}
+
+/* Many parts would fill a word anyway. */
+static void sift(uint64_t *sieve, uint64_t part, uint64_t last)
+{
+	while (part <= last) {
+		const uint64_t word = part >> WEIR_WORD_PART_BITS;
+		const uint64_t end = MIN(last + 1, (word + 1) << WEIR_WORD_PART_BITS);
+
+		if (end - part > 64) {
+			sieve[word] = UINT64_MAX;
+			part = end;
+		}
+		for (; part < end; part++)
+			sieve[word] |= weir_sieve_bits(part);
+	}
 }
 
 static void fill_sieve(const struct plan_group *group, const struct weir_table *table,
@@ -148,14 +166,13 @@ static void fill_sieve(const struct plan_group *group, const struct weir_table *
 {
 	for (uint32_t i = 0; i < group->span_count; i++) {
 		const struct plan_span *next = &group->spans[i + 1];
-		uint64_t last = ((uint64_t)table->index_size << WEIR_SIEVE_BITS) - 1;
+		uint64_t last = ((uint64_t)table->index_size << WEIR_PART_BITS) - 1;
 
 		if (group->spans[i].target == NO_TARGET)
 			continue;
 		if (i + 1 < group->span_count)
 			last = part_of(table, next->high - !next->low);
-		for (uint64_t part = part_of(table, group->spans[i].high); part <= last; part++)
-			sieve[part / 64] |= 1ULL << part % 64;
+		sift(sieve, part_of(table, group->spans[i].high), last);
 	}
 }
 

@@ -7,8 +7,8 @@
 
 #define BLOCK 16 /* overflow buckets */
 #define BLOCKS (WEIR_OVERFLOW_BUCKETS / BLOCK)
-/* Enough for a rule of 1000pps to pass 30 million one-packet sources a second. */
-#define MOST_OVERFLOW_BUCKETS 32768
+/* Enough for a rule of 1000pps to pass 16 million one-packet sources a second. */
+#define MOST_OVERFLOW_BUCKETS 16384
 
 struct blocks {
 	bool taken[BLOCKS];

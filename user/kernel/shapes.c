@@ -72,8 +72,8 @@ static void look_at(const struct job *job, enum weir_side side, uint32_t length)
 
 	netmask->high |= weir_netmask(length).high;
 	netmask->low |= weir_netmask(length).low;
-	if (length)
-		job->shape->features |= side == WEIR_FROM ? WEIR_USES_FROM : WEIR_USES_TO;
+	if (length && side == WEIR_TO)
+		job->shape->features |= WEIR_USES_TO;
 	if (length > 64)
 		job->shape->features |= WEIR_USES_LONG_PREFIXES;
 }
