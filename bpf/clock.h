@@ -16,10 +16,11 @@
 #define HOT_SWEEPS_PER_TICK 512
 #define FLOOD_NEWCOMERS_PER_TICK 4096
 
-WEIR_INLINE void ration_sweeps(struct weir_cpu *cpu)
+WEIR_INLINE void ration_sweeps(struct weir_cpu *cpu, __u64 ticks_passed)
 {
-	cpu->sweeps_left[0] = cpu->newcomers > FLOOD_NEWCOMERS_PER_TICK ? SWEEPS_PER_FLOODED_TICK
-	                                                                : SWEEPS_PER_TICK;
+	const bool flooded = cpu->newcomers > FLOOD_NEWCOMERS_PER_TICK * ticks_passed;
+
+	cpu->sweeps_left[0] = flooded ? SWEEPS_PER_FLOODED_TICK : SWEEPS_PER_TICK;
 	cpu->sweeps_left[1] = HOT_SWEEPS_PER_TICK;
 	cpu->newcomers = 0;
 }
@@ -46,9 +47,9 @@ WEIR_INLINE void clock_advance(struct weir_cpu *cpu)
 		return;
 	}
 	if (tick != cpu->tick || !cpu->now) {
+		ration_sweeps(cpu, tick - cpu->tick);
 		cpu->tick = tick;
 		cpu->clock_reads = 0;
-		ration_sweeps(cpu);
 	}
 	if (!uses(WEIR_USES_TRACE))
 		cpu->clock_reuses = ++cpu->clock_reads < EXACT_PACKETS_PER_TICK ? 0 : CLOCK_REUSES;

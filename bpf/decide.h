@@ -69,7 +69,7 @@ WEIR_INLINE void undo_for_drop(struct weir_cpu *cpu, __u32 index, struct weir_ch
 	/* XDP has charged these, and would go on doing so past a slot. */
 	if (shape.role.stage == WEIR_BACK && !is_for_this_stage(walk, charge) &&
 	    !(walk->packet.flags & WEIR_IS_LINK_CONTROL)) {
-		charge->state |= WEIR_CHARGE_TAKEN;
+		charge->state |= WEIR_CHARGE_TAKEN | WEIR_CHARGE_IN_ROW;
 		walk->flags |= WEIR_WALK_ONCE;
 	}
 	if (charge->state & (WEIR_CHARGE_TAKEN | WEIR_CHARGE_IN_ROW))
@@ -97,8 +97,32 @@ GLOBAL int reconcile_charge(struct weir_cpu *cpu, __u32 index)
 	return 0;
 }
 
-WEIR_INLINE void count_rule(struct weir_cpu *cpu, const struct weir_charge *charge)
+/* XDP and the tc program behind it both see the packet; exactly one counts it. */
+WEIR_INLINE bool counts_here(const struct weir_walk *walk)
 {
+	const bool deferred = walk->flags & WEIR_WALK_DEFERRED;
+
+	if (shape.role.stage == WEIR_FRONT)
+		return !deferred || walk->outcome.verdict == WEIR_DROPPED;
+	return shape.role.stage == WEIR_WHOLE || deferred;
+}
+
+/* Only tc knows whether a deferred packet passed, so it counts for XDP's limits too. */
+WEIR_INLINE void assign_count(const struct weir_walk *walk, struct weir_charge *charge)
+{
+	if (shape.role.stage == WEIR_WHOLE || !(walk->flags & WEIR_WALK_DEFERRED) ||
+	    walk->outcome.verdict == WEIR_DROPPED)
+		return;
+	if (shape.role.stage == WEIR_FRONT)
+		charge->state &= ~WEIR_CHARGE_COUNTS;
+	else if ((charge->step_flags & (WEIR_STEP_DROP_ONLY | WEIR_STEP_SAME_RULE)) ==
+	         WEIR_STEP_DROP_ONLY)
+		charge->state |= WEIR_CHARGE_COUNTS;
+}
+
+WEIR_INLINE void count_rule(struct weir_cpu *cpu, struct weir_charge *charge)
+{
+	assign_count(&cpu->walk, charge);
 	if (charge->state & WEIR_CHARGE_COUNTS)
 		count_packet(cpu, weir_rule_counter(weir_scope_rule(charge->who.scope),
 		                                    charge->verdict));
@@ -120,25 +144,15 @@ WEIR_INLINE void meter_several(struct weir_cpu *cpu)
 
 WEIR_INLINE bool meter_only(struct weir_cpu *cpu, __u32 how)
 {
-	const struct weir_charge *only = &cpu->walk.charges[0];
+	struct weir_charge *only = &cpu->walk.charges[0];
 
-	if (!cpu->walk.charge_count || !is_for_this_stage(&cpu->walk, only))
+	if (!cpu->walk.charge_count)
 		return true;
-	if (unlikely(!try_charge(cpu, 0, how)))
+	if (is_for_this_stage(&cpu->walk, only) && unlikely(!try_charge(cpu, 0, how)))
 		return false;
 	note_verdict(&cpu->walk, only, 0);
 	count_rule(cpu, only);
 	return true;
-}
-
-/* XDP and the tc program behind it both see the packet; exactly one counts it. */
-WEIR_INLINE bool counts_here(const struct weir_walk *walk)
-{
-	const bool deferred = walk->flags & WEIR_WALK_DEFERRED;
-
-	if (shape.role.stage == WEIR_FRONT)
-		return !deferred || walk->outcome.verdict == WEIR_DROPPED;
-	return shape.role.stage == WEIR_WHOLE || deferred;
 }
 
 WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how, bool several)
@@ -156,7 +170,8 @@ WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how, bool several)
 		walk->outcome.verdict = verb == WEIR_BLOCK ? WEIR_DROPPED : WEIR_PASSED;
 		walk->charges[0].verdict = walk->outcome.verdict;
 		walk->charges[0].state = WEIR_CHARGE_COUNTS;
-		count_rule(cpu, &walk->charges[0]);
+		count_packet(cpu, weir_rule_counter(weir_scope_rule(walk->charges[0].who.scope),
+		                                    walk->outcome.verdict));
 	}
 	return true;
 }

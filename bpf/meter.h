@@ -187,6 +187,9 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 	    bucket->source && is_calm(bucket->source->calm_at, cpu->now))
 		return TAKE_CHECK_CLOCK;
 	if (result == TAKE_DONE) {
+		if (uses(WEIR_USES_BAN) && bucket->source && take.level == meter->burst &&
+		    (bucket->source->calm_at & WEIR_INHERITED))
+			__sync_fetch_and_and(&bucket->source->calm_at, ~WEIR_INHERITED);
 		attempt->shortfall[unit] = weir_shortfall(meter, take.level, take.cost);
 		take.level -= take.cost;
 	}
@@ -273,8 +276,9 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 		return true;
 	if (uses(WEIR_USES_BAN) && bucket.source &&
 	    weir_is_banned(bucket.rule, bucket.source->calm_at, cpu->now)) {
-		if (bucket.source->calm_at < walk->until)
-			walk->until = bucket.source->calm_at;
+		const __u64 end = bucket.source->calm_at & ~WEIR_CALM_FLAGS;
+
+		walk->until = end < walk->until ? end : walk->until;
 		result = TAKE_SHORT;
 	} else {
 		result = take_both(cpu, &bucket, charge, &attempt);

@@ -85,21 +85,40 @@ WEIR_INLINE void report_full_table(struct weir_cpu *cpu, struct weir_shared *sha
 
 WEIR_INLINE bool is_calm(__u64 calm_at, __u64 now)
 {
-	return now >= calm_at || (calm_at & WEIR_BANNED);
+	return now >= (calm_at & ~WEIR_CALM_FLAGS) || (calm_at & WEIR_BANNED);
 }
 
-/* A source that is not banned has exceeded its bucket. Its entry is written once a second. */
+/* A bucket that began short by what others spent proves nothing against its source, until that has
+ * lost a whole burst. */
+GLOBAL int may_be_innocent(const struct weir_source *source, const struct weir_rule *rule)
+{
+	if (!source || !rule || !(source->calm_at & WEIR_INHERITED))
+		return false;
+	for (int unit = 0; unit < WEIR_UNITS; unit++) {
+		const struct weir_count *dropped = &source->counts[WEIR_COLUMN_DROPPED];
+		const struct weir_meter *meter =
+		        element(&weir_meters, rule->meters[WEIR_OWN][unit]);
+		const __u64 lost = unit == WEIR_PACKETS ? dropped->packets : dropped->bytes;
+
+		if (meter && meter->burst && weir_parts(unit, lost) >= meter->burst)
+			return false;
+	}
+	return true;
+}
+
+/* The source has exceeded its bucket. Unless that bans it, its entry is written once a second. */
 WEIR_INLINE void report_excess(struct weir_cpu *cpu, struct weir_source *source,
                                const struct weir_rule *rule)
 {
 	const __u64 calm_at = READ_ONCE(source->calm_at);
-	const bool bans = uses(WEIR_USES_BAN) && rule->action == WEIR_BAN;
-	const __u64 next = bans ? (cpu->now + rule->ban_ns) | WEIR_BANNED
-	                        : (cpu->now + 2 * CALM_NS) & ~WEIR_BANNED;
+	const bool bans =
+	        uses(WEIR_USES_BAN) && rule->action == WEIR_BAN && !may_be_innocent(source, rule);
+	const __u64 end = (cpu->now + (bans ? rule->ban_ns : 2 * CALM_NS)) & ~WEIR_CALM_FLAGS;
 
 	if (bans ? weir_is_banned(rule, calm_at, cpu->now) : !is_calm(calm_at, cpu->now + CALM_NS))
 		return;
-	if (!__sync_bool_compare_and_swap(&source->calm_at, calm_at, next))
+	if (!__sync_bool_compare_and_swap(&source->calm_at, calm_at,
+	                                  end | (bans ? WEIR_BANNED : calm_at & WEIR_INHERITED)))
 		return;
 	if (bans)
 		cpu->counters[WEIR_BAN_COUNTER].packets++;

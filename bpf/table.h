@@ -216,6 +216,8 @@ GLOBAL int insert_source(const struct weir_charge *charge, __u32 room)
 	 */
 	source.words[WEIR_PACKETS] = READ_ONCE(*overflow.of[WEIR_PACKETS]);
 	source.words[WEIR_BYTES] = READ_ONCE(*overflow.of[WEIR_BYTES]);
+	if (source.words[WEIR_PACKETS] || source.words[WEIR_BYTES])
+		source.calm_at = WEIR_INHERITED;
 	key = charge->key;
 	queued = presence_add(key) | (room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0);
 	failure = (int)bpf_map_update_elem(&weir_sources, &key, &source, BPF_NOEXIST);

@@ -18,7 +18,11 @@ enum weir_column {
 	WEIR_COLUMNS
 };
 
+/* In the lowest bits of calm_at. */
 #define WEIR_BANNED 1ULL
+#define WEIR_INHERITED                                                                             \
+	2ULL /* it began at an overflow bucket's level, and has not been full since */
+#define WEIR_CALM_FLAGS (WEIR_BANNED | WEIR_INHERITED)
 
 /* weir_sources, the hash map that is the one home of each source's bucket. */
 struct weir_source {
@@ -164,7 +168,8 @@ WEIR_INLINE __u32 weir_overflow_index(const struct weir_rule *rule, __u64 key)
 
 WEIR_INLINE int weir_is_banned(const struct weir_rule *rule, __u64 calm_at, __u64 now)
 {
-	return rule->action == WEIR_BAN && (calm_at & WEIR_BANNED) && now < calm_at;
+	return rule->action == WEIR_BAN && (calm_at & WEIR_BANNED) &&
+	       now < (calm_at & ~WEIR_CALM_FLAGS);
 }
 
 WEIR_INLINE __u64 weir_allowance(__u64 packets, __u64 bytes)

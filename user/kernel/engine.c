@@ -90,7 +90,13 @@ void engine_start(struct engine *engine)
 
 void engine_select_ingress(struct engine *engine, enum weir_hook hook)
 {
-	__atomic_store_n(&shared_of(engine)->idle_hooks, ~(1U << hook), __ATOMIC_SEQ_CST);
+	const uint32_t idle = ~(1U << hook);
+
+	if (__atomic_exchange_n(&shared_of(engine)->idle_hooks, idle, __ATOMIC_SEQ_CST) == idle)
+		return;
+	/* Only the full path looks at that, and without its tag a flow does not find its slot. */
+	for (uint32_t cpu = 0; cpu < engine->maps[WEIR_MAP_CPUS].count; cpu++)
+		memset(cpu_of(engine, cpu)->slot_tags, 0, sizeof(cpu_of(engine, cpu)->slot_tags));
 }
 
 static void program_maps_close(struct program_maps *maps)

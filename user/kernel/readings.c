@@ -189,7 +189,7 @@ static bool describe_source(const struct engine *engine, const struct arrear *ar
 		add(&reading->tally.of[verdicts[column]], arrear->counts[column]);
 	}
 	if (weir_is_banned(rule, source->calm_at, now))
-		reading->ban_left_ns = (source->calm_at & ~WEIR_BANNED) - now;
+		reading->ban_left_ns = (source->calm_at & ~WEIR_CALM_FLAGS) - now;
 	reading->level.retry_after_ns = MAX(reading->level.retry_after_ns, reading->ban_left_ns);
 	return true;
 }
