@@ -130,8 +130,7 @@ static void expect_rate(struct rig *rig, const struct flooded *flooded, struct p
 	assert_int_equal(rig_flood(rig, &packet, flooded->burst + 100, 1), flooded->burst);
 	for (uint32_t step = 0; step < flooded->steps; step++) {
 		rig_wait(rig, flooded->step_ns);
-		passed += offer > 1000 ? rig_flood(rig, &packet, offer, 1)
-		                       : rig_send(rig, &packet, offer);
+		passed += rig_flood(rig, &packet, offer, 1);
 	}
 	assert_int_equal(passed, (uint64_t)expected);
 }

@@ -1,6 +1,7 @@
 /*
- * A repeated test run sends one packet and reports only the last return code. These programs vary
- * the source and count every code: a tail call made in a subprogram returns to that one's caller.
+ * A repeated test run keeps to one source, reports only the last return code and, for XDP, waits
+ * for RCU twice. These programs send a batch from varying sources and count every code: a tail
+ * call made in a subprogram returns to that one's caller.
  */
 #include <linux/bpf.h>
 #include <linux/pkt_cls.h>
@@ -11,6 +12,7 @@
 #include "flood_plan.h"
 
 #define NOT_CALLED 99
+#define FLOOD_BATCH 32 /* a run may make 33 tail calls */
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
@@ -29,6 +31,12 @@ static __always_inline struct flood_plan *this_plan(void)
 static __always_inline __be32 next_source(struct flood_plan *plan)
 {
 	return bpf_htonl(plan->first + plan->sent++ % plan->sources);
+}
+
+static __always_inline void note_code(struct flood_plan *plan, int code, int pass, int drop)
+{
+	plan->passed += code == pass;
+	plan->dropped += code == drop;
 }
 
 /* Keeps the compiler and the verifier from taking the subprogram's result for a constant. */
@@ -50,14 +58,13 @@ SEC("xdp.frags")
 int flood_xdp(struct xdp_md *context)
 {
 	struct flood_plan *plan = this_plan();
-	__be32 source = next_source(plan);
 
-	bpf_xdp_store_bytes(context, plan->source_at, &source, sizeof(source));
+	for (int i = 0; i < FLOOD_BATCH && plan->sent < plan->count; i++) {
+		__be32 source = next_source(plan);
 
-	int code = call_xdp(context);
-
-	plan->passed += code == XDP_PASS;
-	plan->dropped += code == XDP_DROP;
+		bpf_xdp_store_bytes(context, plan->source_at, &source, sizeof(source));
+		note_code(plan, call_xdp(context), XDP_PASS, XDP_DROP);
+	}
 	return XDP_DROP;
 }
 
@@ -65,14 +72,13 @@ SEC("tc")
 int flood_tc(struct __sk_buff *context)
 {
 	struct flood_plan *plan = this_plan();
-	__be32 source = next_source(plan);
 
-	bpf_skb_store_bytes(context, plan->source_at, &source, sizeof(source), 0);
+	for (int i = 0; i < FLOOD_BATCH && plan->sent < plan->count; i++) {
+		__be32 source = next_source(plan);
 
-	int code = call_tc(context);
-
-	plan->passed += code == TC_ACT_UNSPEC;
-	plan->dropped += code == TC_ACT_SHOT;
+		bpf_skb_store_bytes(context, plan->source_at, &source, sizeof(source), 0);
+		note_code(plan, call_tc(context), TC_ACT_UNSPEC, TC_ACT_SHOT);
+	}
 	return TC_ACT_SHOT;
 }
 

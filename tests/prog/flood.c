@@ -59,12 +59,14 @@ static int64_t send_through(struct flood_bpf *programs, enum weir_hook hook,
 	        .source_at = packet_source_at(packet),
 	        .first = (uint32_t)get16(source) << 16 | get16(source + 2),
 	        .sources = sources,
+	        .count = count,
 	};
+	while (plan->sent < count) {
+		int code = run_repeatedly(bpf_program__fd(program), hook, packet, 1);
 
-	int code = run_repeatedly(bpf_program__fd(program), hook, packet, count);
-
-	if (code < 0)
-		return code;
+		if (code < 0)
+			return code;
+	}
 	return plan->passed + plan->dropped == count ? (int64_t)plan->passed : -EPROTO;
 }
 

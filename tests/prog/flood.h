@@ -1,4 +1,4 @@
-/* Many packets for one system call, with a count of the return codes. */
+/* Many packets for each system call, with a count of the return codes. */
 #pragma once
 
 #include "loaded.h"

@@ -10,6 +10,7 @@ struct flood_plan {
 	__u32 source_at; /* the offset of the 32 bits to vary */
 	__u32 first;
 	__u32 sources;
+	__u32 count;
 	__u32 sent;
 	__u32 passed;
 	__u32 dropped;

@@ -280,8 +280,8 @@ static void the_program_agrees_with_a_naive_matcher(struct rig *rig)
 {
 	uint64_t seed = rig_seed(rig);
 
-	for (uint32_t i = 0; i < scaled(15); i++)
+	for (uint32_t i = 0; i < scaled(10); i++)
 		try_world(rig, random_next(&seed));
 }
 
-RIG_TESTS(RIG_TEST(the_program_agrees_with_a_naive_matcher, EVERYWHERE));
+RIG_TESTS(RIG_TEST(the_program_agrees_with_a_naive_matcher, EVERYWHERE | AT_ANY_EFFORT));

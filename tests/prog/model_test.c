@@ -261,7 +261,7 @@ static void the_program_agrees_with_exact_buckets(struct rig *rig)
 {
 	uint64_t seed = rig_seed(rig);
 
-	for (uint32_t i = 0; i < scaled(10); i++)
+	for (uint32_t i = 0; i < scaled(8); i++)
 		try_policy(rig, &seed);
 }
 

@@ -38,9 +38,9 @@ struct rig {
 enum {
 	XDP_ALONE = 1 << IN_XDP,
 	TC_ALONE = 1 << IN_TC_INGRESS | 1 << IN_TC_EGRESS,
-	ONE_PROGRAM = XDP_ALONE | TC_ALONE,
 	WITH_TC = TC_ALONE | 1 << IN_XDP_AND_TC,
 	EVERYWHERE = XDP_ALONE | WITH_TC,
+	AT_ANY_EFFORT = 1 << PLACEMENTS, /* otherwise less than full effort picks one placement */
 };
 
 struct rig_test {

@@ -57,6 +57,19 @@ static struct CMUnitTest place(const struct rig_test *test, enum placement place
 	return (struct CMUnitTest){placed->name, run, NULL, clean_up, placed};
 }
 
+/* Loading a program is what takes the time, so with less than full effort the tests take turns. */
+static unsigned int placements_for(size_t index)
+{
+	unsigned int wanted = rig_tests[index].placements;
+	size_t turn = index + setting("WEIR_TEST_SEED", 1);
+
+	if (setting("WEIR_TEST_EFFORT", 100) >= 100 || wanted & AT_ANY_EFFORT)
+		return wanted;
+	while (!(wanted >> turn % PLACEMENTS & 1))
+		turn++;
+	return 1 << turn % PLACEMENTS;
+}
+
 int main(int argc, char **argv)
 {
 	struct placed_test placed[rig_test_count * PLACEMENTS];
@@ -66,7 +79,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < rig_test_count * PLACEMENTS; i++) {
 		const struct rig_test *test = &rig_tests[i / PLACEMENTS];
 
-		if (test->placements >> i % PLACEMENTS & 1) {
+		if (placements_for(i / PLACEMENTS) >> i % PLACEMENTS & 1) {
 			tests[count] = place(test, i % PLACEMENTS, &placed[count]);
 			count++;
 		}

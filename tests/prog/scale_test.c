@@ -47,7 +47,8 @@ static void print_nested_groups(FILE *out)
 			        "1/day burst %u %s 1gbit burst 1mb total 1mpps 10gbit burst 1gb "
 			        "%s\n",
 			        8 + depth, 65 + depth, FIRST_PORT, FIRST_PORT + group,
-			        group == NESTED_GROUPS / 2 ? 7 : 100, group % 6 == 1 ? "stepped" : "",
+			        group == NESTED_GROUPS / 2 ? 7 : 100,
+			        group % 6 == 1 ? "stepped" : "",
 			        group == NESTED_GROUPS / 2 ? "drop"
 			                                   : actions[group % ARRAY_SIZE(actions)]);
 }
@@ -104,4 +105,4 @@ static void the_largest_policy_loads_and_works(struct rig *rig)
 	}
 }
 
-RIG_TESTS(RIG_TEST(the_largest_policy_loads_and_works, EVERYWHERE));
+RIG_TESTS(RIG_TEST(the_largest_policy_loads_and_works, EVERYWHERE | AT_ANY_EFFORT));
