@@ -27,7 +27,7 @@ static const char version_1[] =
 TEST(version_1_is_read_and_written_as_it_always_was)
 {
 	const struct prefix listed = prefix_of("2001:db8::/32");
-	uint64_t again[sizeof(version_1) / sizeof(uint64_t) + 1] = {0};
+	uint64_t again[64] = {0};
 	SCOPED_POLICY policy = {0};
 
 	must(policy_unpack(version_1, VERSION_1_SIZE, &policy, &failure));

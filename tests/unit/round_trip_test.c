@@ -32,7 +32,7 @@ static void random_text(char text[64])
 	static const char *const pieces[] = {"a",        " ",         "#",      "\"",     "'",
 	                                     "\\",       ",",         "@",      "\n",     "\r",
 	                                     "\t",       "\x7f",      "\\x41",  "\xff",   "\x1b[0m",
-	                                     "\xc2\x9b", "\u00a0",    "\u202e", "\u00e9", "\ufeff",
+	                                     "\xc2\x9b", "\u00a0",    "\u200f", "\u00e9", "\ufeff",
 	                                     "\xe2\x82", "\U0001f30a"};
 
 	for (uint64_t count = 1 + random_below(8); count; count--)
@@ -41,7 +41,7 @@ static void random_text(char text[64])
 
 static void write_list(FILE *out)
 {
-	char path[64];
+	char path[64] = "";
 
 	random_text(path);
 	write_file(path, "192.0.2.0/24\n2001:db8::/32\n");
@@ -109,7 +109,7 @@ static void write_rule(FILE *out)
 {
 	static const char *const verbs[] = {"limit", "limit", "limit", "allow", "block"};
 	const char *verb = ONE_OF(verbs);
-	char name[64];
+	char name[64] = "";
 
 	fputs(verb, out);
 	write_match(out);

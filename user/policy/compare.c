@@ -13,14 +13,15 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
 {
 	const uint8_t *at = bytes;
 	uint64_t word;
+	uint64_t rest = 0;
 
 	for (; count >= sizeof(word); count -= sizeof(word), at += sizeof(word)) {
 		memcpy(&word, at, sizeof(word));
 		hash = hash_word(hash, word);
 	}
-	for (word = count; count; count--)
-		word = word << 8 | *at++;
-	return hash_word(hash, word);
+	if (count)
+		memcpy(&rest, at, count);
+	return hash_word(hash + count, rest);
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text)

@@ -93,7 +93,7 @@ int parse_who(struct parser *parser, struct who *who)
 
 	draft.who = who;
 	if (accept_word(parser, "any"))
-		for (uint8_t family = 0; family < WEIR_FAMILIES; family++)
+		for (int family = 0; family < WEIR_FAMILIES; family++)
 			draft.prefixes[who->prefix_count++] = (struct prefix){.family = family};
 	else if (add_items(parser, take(parser), &draft))
 		return -1;

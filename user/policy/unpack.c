@@ -224,6 +224,6 @@ int policy_unpack(const void *packed, size_t size, struct policy *policy, struct
 			return unpacker.starved ? out_of_memory(error) : refuse_damage(error);
 	read.spare = memset(&read.rules[read.count], 0, sizeof(*read.spare));
 	*policy = read;
-	read = (struct policy){0};
+	memset(&read, 0, sizeof(read));
 	return 0;
 }
