@@ -54,4 +54,4 @@ clean:
 	$(RM) -r $(BUILD)
 
 include $(wildcard tests/*/build.mk scripts/*/build.mk)
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)
