@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cmd/arguments.h"
 #include "output/text.h"
@@ -40,11 +41,13 @@ static int check_output(const struct json *json, struct error *error)
 
 int main(int argc, char **argv)
 {
+	static char buffer[64 * 1024]; /* what a pipe holds */
 	struct json json = {.out = stdout};
 	struct invocation call = {0};
 	struct error error = {0};
 
 	setlocale(LC_CTYPE, "");
+	setvbuf(stdout, buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof(buffer));
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	if (run_arguments(argc, argv, &json, &call, &error) < 0 ||
 	    check_output(&json, &error) < 0) {

@@ -45,6 +45,11 @@ static size_t safe_length(const char *text)
 	size_t length = 0;
 
 	while (text[length]) {
+		if (text[length] >= ' ' && text[length] <= '~') {
+			length++;
+			continue;
+		}
+
 		const struct character character = text_decode(text + length);
 
 		if (!character.is_safe)
