@@ -157,7 +157,8 @@ Options may stand anywhere on the line, up to a *--*.
 	Check and report a change, and leave everything as it is.
 
 *--force*
-	Make a change that the lock-out guard refuses.
+	Make a change that the lock-out guard refuses, or attach behind a filter of
+	someone else's whose packets would escape their limit.
 
 *--help*, *-h*
 	Describe weir, or the command given.
@@ -178,8 +179,8 @@ either direction, whether by adding a block or by taking away an allow:
   connection. A session is the one in *SSH_CONNECTION*, or an established TCP
   connection that has port 22 at either end or that sshd or dropbear holds.
 
-So does applying a file without rules, or loading an empty list, unless that is
-what is in force already: both are what a failed download looks like.
+So does applying a file without rules, or loading an empty list: both are what a
+failed download looks like. *apply* accepts them if they are in force already.
 
 The guard does not judge limits. A very low one can make a session unusable.
 
@@ -227,6 +228,9 @@ packet is in exactly one of the interface's five.
 *interface*, and the five counters
 	For both directions together. *in* and *out* hold the five for each.
 
+*fault*
+	As in *show*; *stats* still exits with 0.
+
 *table* (*used*, *size*), *overflow_packets*, *malformed_packets*, *bans*
 	The bucket table, and the bans imposed so far.
 
@@ -243,6 +247,21 @@ A bucket's level is *tokens*, which is negative in debt, *token_unit* and
 *retry_after_ms*. *tokens* counts packets unless the rule has only a bit rate.
 With a bit rate there is *byte_tokens* too.
 
+*replay* adds *capture*, with *packets*, *seconds* and *truncated* among others,
+and to each rule *smallest_burst*, whose *packets* and *bytes* have *p99*, *all*
+or *total*.
+
+## top and events
+
+A snapshot of *top* has *time*, *interface*, *seconds*, *table_used*,
+*table_size*, the five counters' rates in *in* and *out*, and *sources*, each with
+*address*, *rule*, the rates *offered* and *passed*, *drops*, *fill* and
+*ban_left_ms*. A rate has *packets_per_s* and *bytes_per_s*.
+
+An event has *time*, *interface* and *event*. Those about a source (exceeded,
+banned and table-full) have *address* and *rule*, and a ban has *ban_ms*. A lost
+event has *count*.
+
 # EXIT STATUS
 
 *0*
@@ -253,7 +272,7 @@ With a bit rate there is *byte_tokens* too.
 	little memory. Or nothing is attached, or *show* found a fault.
 
 *2*
-	Bad usage or input, or a change that needs *--force*.
+	Bad usage or input, or a change that the lock-out guard refuses.
 
 # ENVIRONMENT
 

@@ -55,6 +55,28 @@ open_session() {
 	done
 }
 
+@test "random ranges need --force exactly when they leave no other host" {
+	on server ip address flush dev s0
+	on server ip address add 192.0.2.21/28 dev s0
+	RANDOM=1
+	refusals=0
+	for ((round = 0; round < 60; round++)); do
+		# Bit N stands for 192.0.2.N, and the other hosts are 17 to 30 but for 21.
+		policy='' blocked=0 others=$(((1 << 31) - (1 << 17) - (1 << 21)))
+		for first in $((15 + RANDOM % 4)) $((20 + RANDOM % 4)) $((25 + RANDOM % 3)); do
+			last=$((first + 3 + RANDOM % 5))
+			policy+="block 192.0.2.$first-192.0.2.$last"$'\n'
+			blocked=$((blocked | ((2 << last) - (1 << first))))
+		done
+		spared=$((RANDOM % 48))
+		allowed=$((1 << spared))
+		expected=$((others & (~blocked | allowed) ? 0 : 2))
+		run -"$expected" weir apply s0 - --dry-run <<<"${policy}allow 192.0.2.$spared"
+		refusals=$((refusals + expected / 2))
+	done
+	between "$refusals" 5 55
+}
+
 @test "the block that completes the subnet needs --force, and later ones do not" {
 	weir block s0 192.0.2.0/25
 	guarded subnet block s0 to 192.0.2.128/25
@@ -146,6 +168,14 @@ open_session() {
 	guarded subnet block s0 192.0.2.0/24
 	open_session 22
 	guarded SSH block s0 192.0.2.2
+}
+
+@test "the subnets of devices stacked on the interface count" {
+	need_link macvlan
+	on server ip link add link s0 name m0 type macvlan
+	on server ip address add 198.51.100.1/24 dev m0
+	guarded 198.51.100.0/24 block s0 198.51.100.0/24
+	accepted block m0 192.0.2.0/24
 }
 
 @test "an empty policy needs --force, unless the policy is empty already" {

@@ -126,6 +126,19 @@ table     2 of 262,144 buckets in use
 	contains "$output" 'fault     '
 	run -1 --separate-stderr weir show --json
 	prints '["null","string"]' jq -c '[.interfaces[].fault | type]' <<<"$output"
+	says 'fault     ' weir stats s0
+	answers string '.fault | type' stats s0
 	says 'renewed   s0 in xdp' weir attach s0
 	answers null .fault show s0
+}
+
+@test "the rules of another version's attachment show, and its counters say what to do" {
+	on server "$ROOT/build/tests/fixtures/other-weir" limit s0 any 2pps burst 10
+	says "$RULE" weir show s0
+	says 'kept by another version' weir show s0
+	prints "$RULE" rules
+	refuses 1 '"weir attach s0" takes over' weir stats s0
+	refuses 1 '"weir attach s0" takes over' weir unban s0 10.0.0.1
+	answers true .changed attach s0
+	answers "$RULE" '.rules[].rule' stats s0
 }

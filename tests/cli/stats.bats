@@ -73,7 +73,7 @@ SOURCE RULE PASSED BYTES DROPPED BYTES TOKENS RETRY
 		'[.sources[].address]' stats s0 top 6
 	answers 20 '.sources | length' stats s0
 	answers 0 '.sources | length' stats s0 top 0
-	answers 50 '.sources | length' stats s0 top 99999999999999999999999
+	answers 50 '.sources | length' stats s0 top 4000000000
 	answers '[50,57]' '[(.sources | length), ([.sources[].passed.packets] | add)]' stats s0 all
 	says 'and 30 quieter sources' weir stats s0
 	weir stats s0 all | grep '^10\.' >ranked
@@ -107,6 +107,16 @@ SOURCE RULE PASSED BYTES DROPPED BYTES TOKENS RETRY
 	says '10.0.0.1 #2 3 300B 2 200B 0 1d' squeezed weir stats s0 10.0.0.1
 	says '2001:db8::/64 #1 0 0B 0 0B 9 -' squeezed weir stats s0 2001:db8::5/128
 	refuses 2 'more than one source' weir stats s0 10.0.0.0/8
+}
+
+@test "on a terminal a long rule is folded between its words" {
+	weir limit s0 any udp dport 27015-27030 150pps 2mbit total 1gbit name $'g\xc3\xa9ant'
+	for width in 80 60; do
+		on server env LC_ALL=C script -qec "stty cols $width; '$WEIR' stats s0" /dev/null </dev/null |
+			tr -d '\r' >screen
+		between "$(wc -L <screen)" 40 "$width"
+		contains "$(tr -s ' \n' ' ' <screen)" "$(rules)"
+	done
 }
 
 @test "an address that no rule covers is told so" {

@@ -7,7 +7,7 @@
 const struct command_option global_options[GLOBAL_OPTIONS] = {
         [OPTION_JSON] = {"json", NULL, "print JSON"},
         [OPTION_DRY_RUN] = {"dry-run", NULL, "say what would change, and change nothing"},
-        [OPTION_FORCE] = {"force", NULL, "accept a lock-out, or an empty policy or list"},
+        [OPTION_FORCE] = {"force", NULL, "make a change that weir has refused as unsafe"},
         [OPTION_HELP] = {"help", NULL, "describe weir, or one command"},
         [OPTION_VERSION] = {"version", NULL, "print the version"},
 };

@@ -105,9 +105,8 @@ const struct command replay_command = {
                 "burst that would have passed 99% of each rule's sources, and all of them.\n"
                 "\n"
                 "A capture from \"tcpdump -i any\" records each packet's direction. For others it\n"
-                "is inferred, unless --local, --remote or --direction is given. LIST is "
-                "addresses,\n"
-                "prefixes and MAC addresses, with commas between them.\n",
+                "is inferred, unless --local, --remote or --direction is given. LIST is\n"
+                "addresses, prefixes and MAC addresses, with commas between them.\n",
         .examples = {"weir replay eth0.conf monday.pcap",
                      "weir replay eth0.conf monday.pcap --write survivors.pcap",
                      "weir replay wg0.conf wg0.pcap --remote 10.8.0.0/24"},

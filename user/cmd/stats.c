@@ -1,15 +1,18 @@
 #include "cmd/command.h"
 #include "cmd/device.h"
 #include "cmd/focus.h"
+#include "output/rules.h"
 
-static int print_report(const struct invocation *call, const struct report *report,
-                        const struct prefix *address, struct error *error)
+static int print_report(const struct invocation *call, const char *fault,
+                        const struct report *report, const struct prefix *address,
+                        struct error *error)
 {
 	char text[PREFIX_TEXT_SIZE];
 
 	if (call->json) {
 		json_begin_object(call->json, NULL);
 		json_string(call->json, "interface", call->words[0]);
+		json_string(call->json, "fault", *fault ? fault : NULL);
 		if (report->focus)
 			json_string(call->json, "address", prefix_format(address, text));
 		if (report_json(report, call->json, error) < 0)
@@ -17,6 +20,8 @@ static int print_report(const struct invocation *call, const struct report *repo
 		json_end(call->json);
 		return 0;
 	}
+	if (*fault)
+		print_labelled("fault", "%s", fault);
 	if (report->focus && report->focus->rule_count == 0) {
 		printf("No rule governs %s.\n", prefix_format(address, text));
 		return 0;
@@ -46,7 +51,7 @@ static int run(const struct invocation *call, struct error *error)
 			return -1;
 		report.focus = &focus;
 	}
-	return print_report(call, &report, &address, error);
+	return print_report(call, attachment.fault, &report, &address, error);
 }
 
 const struct command stats_command = {

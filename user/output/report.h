@@ -8,10 +8,8 @@
 #define REPORT_DEFAULT_TOP 20
 #define REPORT_ALL SIZE_MAX
 
-/* More about each rule, which is given as an index into engine_policy(). */
+/* More JSON members for each rule, which is given as an index into engine_policy(). */
 struct rule_extension {
-	void (*columns)(struct table *table);
-	void (*cells)(struct table *table, uint32_t rule, const void *context);
 	void (*members)(struct json *json, uint32_t rule, const void *context);
 	const void *context;
 };

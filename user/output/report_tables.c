@@ -5,22 +5,24 @@
 #include "output/ranking.h"
 #include "output/report.h"
 #include "policy/format.h"
+#include "policy/quantity.h"
 
 /* Past this many rules, only the busiest are listed. */
 #define MAX_RULES_LISTED 100
 
 int report_parse_top(char *const *words, size_t count, size_t *top, struct error *error)
 {
+	uint32_t number;
+
 	if (count == 0 || (count == 1 && !strcmp(words[0], "all"))) {
 		*top = count ? REPORT_ALL : REPORT_DEFAULT_TOP;
 		return 1;
 	}
 	if (strcmp(words[0], "top") != 0)
 		return 0;
-	if (count != 2 || !*words[1] || words[1][strspn(words[1], "0123456789")])
+	if (count != 2 || !number_scan(words[1], UINT32_MAX, &number))
 		return bad_input(error, "\"top\" needs a number of sources, such as \"top 50\"");
-	/* One too large to hold comes back as REPORT_ALL less one, and is still sorted. */
-	*top = MIN(strtoul(words[1], NULL, 10), REPORT_ALL - 1);
+	*top = number;
 	return 1;
 }
 
@@ -64,8 +66,6 @@ static void add_rule(struct table *table, const struct report *report, uint32_t 
 	tally_cells(table, &reading.tally);
 	table_cell(table,
 	           has_rate(rule->total) ? format_tokens(rule->total, &reading.total).text : "-");
-	if (report->extension)
-		report->extension->cells(table, index, report->extension->context);
 	table_cell(table, rule_format(rule, RULE_SHOWN, text));
 }
 
@@ -79,8 +79,6 @@ static int print_rules(const struct report *report, const bool *listed, struct e
 	table_column(&table, "", 0);
 	tally_columns(&table);
 	table_column(&table, "TOKENS", COLUMN_RIGHT | COLUMN_OPTIONAL);
-	if (report->extension)
-		report->extension->columns(&table);
 	table_column(&table, "RULE", COLUMN_WRAP);
 	for (uint32_t rule = 0; rule < count; rule++) {
 		if (listed[rule])
