@@ -9,14 +9,16 @@ _weir_offer_files() {
 	_weir_offer -f
 }
 
-# Bash splits a word at @, or keeps the @ with it, as COMP_WORDBREAKS says.
+# _weir_offer_lists WORD: the file after its last @, which readline cannot tell for a file.
 _weir_offer_lists() {
-	compopt -o filenames 2>/dev/null
-	if [[ $current == @* ]]; then
-		current=${current#@} _weir_offer -P @ -f
-	else
-		_weir_offer -f
-	fi
+	local path
+	while IFS= read -r path; do
+		if [[ -d $path ]]; then
+			path+=/
+			compopt -o nospace 2>/dev/null
+		fi
+		COMPREPLY+=("${1%@*}@$(printf %q "$path")")
+	done < <(compgen -f -- "${1##*@}")
 }
 
 _weir_offer_devices() {
@@ -83,8 +85,8 @@ _weir() {
 		esac
 	elif [[ $current == -* ]]; then
 		_weir_offer -W "$(sed -n 's/^  \(--[a-z-]*\).*/\1/p' <<<"$help")"
-	elif [[ $current == @* || $previous == @ ]]; then
-		_weir_offer_lists
+	elif [[ $2 == *@* ]]; then
+		_weir_offer_lists "$2"
 	elif ((${#words[@]} == 0)); then
 		_weir_offer -W "$commands help"
 	else

@@ -15,7 +15,7 @@ offers() {
 	# shellcheck disable=SC2016
 	offered=$(on server bash -c 'source "$0"
 		COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
-		_weir "$1"
+		_weir "$1" "${!#}"
 		printf "%s\n" "${COMPREPLY[@]}"' "$ROOT/scripts/packaging/weir.bash" "$WEIR" "${@:2}")
 	equal "$(LC_ALL=C sort <<<"$offered" | xargs)" "$1"
 }
@@ -35,7 +35,8 @@ offers() {
 	offers policy.conf apply s0 p
 	offers policy.conf check p
 	offers @drop.txt block s0 @d
-	offers drop.txt block s0 @ d
+	mkdir lists
+	offers 10.0.0.1,@lists/ block s0 10.0.0.1,@l
 	offers '' detach s0 ''
 }
 

@@ -106,10 +106,9 @@ const struct command block_command = {
         .name = "block",
         .usage = "DEV MATCH [name NAME]",
         .summary = "drop all that matches",
-        .help = "Drop what matches, unless an allow matches it too. Blocking the interface's "
-                "whole\n"
-                "subnet or the peer of an SSH session needs --force, and so does an empty list.\n"
-                "Run the command again to read a list again.\n\n" MATCH_HELP,
+        .help = "Drop what matches, unless an allow matches it too. Blocking the interface's\n"
+                "whole subnet or the peer of an SSH session needs --force, and so does an empty\n"
+                "list. Run the command again to read a list again.\n\n" MATCH_HELP,
         .examples = {"weir block eth0 203.0.113.0/24", "weir block eth0 @drop.txt",
                      "weir block eth0 any udp sport 1900,11211"},
         .min_words = 2,
