@@ -121,7 +121,7 @@ static int show_screen(struct top *top, struct error *error)
 static int run(const struct invocation *call, struct error *error)
 {
 	SCOPED(top_close)
-	struct top top = {.view = {&top.attachment, &top.sample},
+	struct top top = {.view = {.attachment = &top.attachment, .sample = &top.sample},
 	                  .interval_ns = NS_PER_S,
 	                  .rows = REPORT_DEFAULT_TOP};
 
