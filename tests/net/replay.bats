@@ -61,6 +61,8 @@ passes_by_second() {
 	capture <<<"0 1 192.0.2.7 192.0.2.1 tcp size=$((54 + 4 * 1460 + 1))"
 	prints "5 $((4 * 1514 + 55)) 1" replayed 'limit any 1mpps' '.passed[], .capture.segmented'
 	prints '1 5895' replayed 'limit any 1mpps' '.passed[]' --mtu 9000
+	capture <<<"0 9 192.0.2.7 192.0.2.1 tcp size=$((54 + 5 * 1460))"
+	prints '33 7' replayed 'limit any 1pps burst 33' '.passed.packets, .capture.written' --write out
 }
 
 @test "a packet that is out of order does not turn the clock back" {

@@ -111,3 +111,9 @@ int shapes_compile(const struct succession *succession, struct error *error);
 
 /* Loads the program that lifts a ban. The caller closes it. */
 int program_load_unban(const struct engine *engine, struct error *error);
+/* Fails with what errno says of a program that would not load. */
+int program_load_failure(struct error *error);
+
+struct trace;
+/* engine_trace(), from a copy of a CPU's walk. */
+void trace_walk(const struct engine *engine, const struct weir_walk *walk, struct trace *trace);

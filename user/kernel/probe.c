@@ -14,10 +14,8 @@ void engine_set_frame_length(struct engine *engine, uint32_t bytes)
 	shared_of(engine)->set_length = bytes;
 }
 
-void engine_trace(const struct engine *engine, unsigned int cpu, struct trace *trace)
+void trace_walk(const struct engine *engine, const struct weir_walk *walk, struct trace *trace)
 {
-	const struct weir_walk *walk = &cpu_of(engine, cpu)->walk;
-
 	trace->verdict =
 	        walk->outcome.verdict == WEIR_UNCOUNTED ? WEIR_PASSED : walk->outcome.verdict;
 	trace->wait_ns = walk->wait_ns;
@@ -31,6 +29,11 @@ void engine_trace(const struct engine *engine, unsigned int cpu, struct trace *t
 			trace->steps[trace->step_count++] = (struct trace_step){
 			        rule->index, is_total, is_total ? 0 : charge->key};
 	}
+}
+
+void engine_trace(const struct engine *engine, unsigned int cpu, struct trace *trace)
+{
+	trace_walk(engine, &cpu_of(engine, cpu)->walk, trace);
 }
 
 uint64_t engine_memory(const struct engine *engine)

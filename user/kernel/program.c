@@ -24,7 +24,7 @@ static struct weir_bpf *skeleton_open(void)
 	return weir_bpf__open();
 }
 
-static int load_failure(struct error *error)
+int program_load_failure(struct error *error)
 {
 	if (errno == ENOMEM)
 		return refused(error, "too little memory to load the BPF program");
@@ -45,12 +45,12 @@ static int load_only(const struct engine *engine, struct weir_bpf *skeleton,
 
 		if (map && (engine->maps[name].count ? bpf_map__reuse_fd(map, engine->maps[name].fd)
 		                                     : bpf_map__set_autocreate(map, false)))
-			return load_failure(error);
+			return program_load_failure(error);
 	}
 	if (weir_bpf__load(skeleton))
-		return load_failure(error);
+		return program_load_failure(error);
 	fd = fcntl(bpf_program__fd(program), F_DUPFD_CLOEXEC, 0);
-	return fd < 0 ? load_failure(error) : fd;
+	return fd < 0 ? program_load_failure(error) : fd;
 }
 
 static int seed_flows(struct weir_flow_hash *hash, struct error *error)
@@ -78,7 +78,7 @@ static int bind_maps(const struct engine *engine, int program_fd, struct weir_ro
 		if (bpf_prog_bind_map(program_fd,
 		                      name == WEIR_MAP_STAMP ? stamp.fd : engine->maps[name].fd,
 		                      NULL))
-			return load_failure(error);
+			return program_load_failure(error);
 	return 0;
 }
 
@@ -89,7 +89,7 @@ int engine_load(struct engine *engine, struct weir_role role, struct error *erro
 	int fd;
 
 	if (!skeleton)
-		return load_failure(error);
+		return program_load_failure(error);
 	shape = &skeleton->rodata->shape;
 	*shape = engine->shapes[role.direction];
 	shape->role = role;
@@ -110,6 +110,6 @@ int program_load_unban(const struct engine *engine, struct error *error)
 	SCOPED(skeleton_close) struct weir_bpf *skeleton = skeleton_open();
 
 	if (!skeleton)
-		return load_failure(error);
+		return program_load_failure(error);
 	return load_only(engine, skeleton, skeleton->progs.weir_unban, error);
 }

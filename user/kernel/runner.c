@@ -1,21 +1,23 @@
 #include "kernel/runner.h"
 
 #include <bpf/bpf.h>
-#include <errno.h>
-#include <sched.h>
-#include <string.h>
-#include <unistd.h>
+#include <linux/if_ether.h>
 
-/* A trace belongs to the CPU that the packet ran on. */
-static int stay_on_this_cpu(struct runner *runner, struct error *error)
+#include "base/scope.h"
+#include "kernel/parts.h"
+
+#include "feed.skel.h"
+
+static int load_feeder(struct runner *runner, struct error *error)
 {
-	cpu_set_t cpus;
+	const struct map *maps = runner->engine->maps;
+	struct feed_bpf *feeder = runner->feeder = feed_bpf__open();
 
-	runner->cpu = sched_getcpu();
-	CPU_ZERO(&cpus);
-	CPU_SET(runner->cpu, &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		return refused(error, "cannot stay on one CPU: %s", strerror(errno));
+	if (!feeder || bpf_map__reuse_fd(feeder->maps.shared_map, maps[WEIR_MAP_SHARED].fd) ||
+	    bpf_map__reuse_fd(feeder->maps.cpus_map, maps[WEIR_MAP_CPUS].fd) ||
+	    feed_bpf__load(feeder))
+		return program_load_failure(error);
+	runner->batch = &feeder->bss->feed;
 	return 0;
 }
 
@@ -23,36 +25,40 @@ int runner_open(const struct plan *plan, struct runner *runner, struct error *er
 {
 	const struct engine_options options = {.set_clock = true, .trace = true};
 
-	runner->programs[WEIR_IN] = runner->programs[WEIR_OUT] = -1;
 	if (engine_create(plan, NULL, &options, &runner->engine, error))
 		return -1;
-	for (int direction = 0; direction < WEIR_DIRECTIONS; direction++) {
+	for (uint32_t direction = 0; direction < WEIR_DIRECTIONS; direction++) {
 		const struct weir_role role = {
 		        .hook = WEIR_XDP, .direction = direction, .stage = WEIR_WHOLE};
+		SCOPED_FD const int program = engine_load(runner->engine, role, error);
 
-		runner->programs[direction] = engine_load(runner->engine, role, error);
-		if (runner->programs[direction] < 0)
+		if (program < 0 || (!runner->feeder && load_feeder(runner, error)))
 			return -1;
+		if (bpf_map_update_elem(bpf_map__fd(runner->feeder->maps.programs), &direction,
+		                        &program, BPF_ANY))
+			return program_load_failure(error);
 	}
 	engine_start(runner->engine);
-	return stay_on_this_cpu(runner, error);
+	return 0;
 }
 
 void runner_close(struct runner *runner)
 {
-	for (int direction = 0; runner->engine && direction < WEIR_DIRECTIONS; direction++)
-		if (runner->programs[direction] >= 0)
-			close(runner->programs[direction]);
+	feed_bpf__destroy(runner->feeder);
 	engine_close(&runner->engine);
 }
 
-int runner_run(const struct runner *runner, enum weir_direction direction, const void *frame,
-               uint32_t size, struct trace *trace, struct error *error)
+int runner_run(const struct runner *runner, struct error *error)
 {
-	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame, .data_size_in = size);
+	static const struct ethhdr blank;
+	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = &blank, .data_size_in = sizeof(blank));
 
-	if (bpf_prog_test_run_opts(runner->programs[direction], &run))
-		return refused(error, "the kernel would not run the program: %s", strerror(errno));
-	engine_trace(runner->engine, runner->cpu, trace);
-	return 0;
+	if (bpf_prog_test_run_opts(bpf_program__fd(runner->feeder->progs.weir_feed), &run))
+		return refused(error, "the kernel would not run the program: %m");
+	return run.retval == XDP_PASS ? 0 : refused(error, "the kernel would not run every frame");
+}
+
+void runner_trace(const struct runner *runner, uint32_t frame, struct trace *trace)
+{
+	trace_walk(runner->engine, &runner->batch->frames[frame].walk, trace);
 }

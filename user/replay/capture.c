@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -36,6 +37,7 @@ static int start_reading(struct capture *capture, struct error *error)
 
 	if (!stream)
 		return refused(error, "%s: %s", capture->name, strerror(errno));
+	__fsetlocking(stream, FSETLOCKING_BYCALLER);
 	capture->pcap =
 	        pcap_fopen_offline_with_tstamp_precision(stream, PCAP_TSTAMP_PRECISION_NANO, cause);
 	if (!capture->pcap)

@@ -175,9 +175,9 @@ void packet_decode(int link_type, const struct record *record, struct packet *pa
 	decode_ip(packet);
 }
 
-uint32_t packet_frame(const struct packet *packet, uint8_t frame[FRAME_MAX])
+uint32_t packet_frame(const struct packet *packet, uint8_t frame[WEIR_FEED_FRAME_BYTES])
 {
-	const uint32_t length = MIN(packet->length, FRAME_MAX - ETH_HLEN);
+	const uint32_t length = MIN(packet->length, WEIR_FEED_FRAME_BYTES - ETH_HLEN);
 	const uint32_t captured = MIN(packet->captured, length);
 	const struct ethhdr header = {.h_proto = htons(packet->ethertype)};
 

@@ -6,9 +6,7 @@
 
 #include "policy/prefix.h"
 #include "replay/capture.h"
-
-/* More than the program reads, and less than a test run takes. */
-#define FRAME_MAX 3072
+#include "shared/feed.h"
 
 struct packet {
 	uint64_t time_ns;
@@ -39,7 +37,7 @@ void packet_decode(int link_type, const struct record *record, struct packet *pa
 
 /* Writes the start of the packet as an Ethernet frame, with zeros for what was not captured, and
  * returns its length. */
-uint32_t packet_frame(const struct packet *packet, uint8_t frame[FRAME_MAX]);
+uint32_t packet_frame(const struct packet *packet, uint8_t frame[WEIR_FEED_FRAME_BYTES]);
 
 /* The frames that a packet was on the wire. */
 struct segments {

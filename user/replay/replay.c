@@ -1,5 +1,7 @@
 #include "replay/replay.h"
 
+#include <string.h>
+
 #include "base/scope.h"
 #include "base/waiting.h"
 #include "replay/survey.h"
@@ -61,43 +63,87 @@ static bool is_skipped(struct replay *replay, const struct packet *packet)
 	return false;
 }
 
-static void advance_clock(struct replay *replay, uint64_t time_ns)
+static void advance_clock(struct replay_summary *summary, uint64_t time_ns)
 {
-	struct replay_summary *summary = &replay->summary;
-
 	if (!summary->packets[WEIR_IN] && !summary->packets[WEIR_OUT])
 		summary->first_ns = time_ns;
 	if (time_ns < summary->last_ns)
 		summary->out_of_order++;
 	else
 		summary->last_ns = time_ns;
-	engine_set_clock(replay->runner.engine, summary->last_ns);
 }
 
-/* Returns whether any of the packet got through, or -1. */
-static int run_packet(struct replay *replay, const struct packet *packet, struct error *error)
+static int hold(struct held_record *held, const struct record *record, struct error *error)
+{
+	if (record->header->caplen >= held->room) {
+		free(held->data);
+		held->room = record->header->caplen + 1;
+		held->data = malloc(held->room);
+		if (!held->data)
+			return out_of_memory(error);
+	}
+	held->header = *record->header;
+	memcpy(held->data, record->data, record->header->caplen);
+	held->is_held = true;
+	return 0;
+}
+
+/* A record survives if any of its segments does. */
+static int settle(struct replay *replay, struct held_record *held, enum weir_verdict verdict,
+                  struct error *error)
+{
+	const bool survives = replay->has_passed_segment || verdict != WEIR_DROPPED;
+	const struct record record = {&held->header, held->data};
+
+	replay->has_passed_segment = survives && !held->is_held;
+	if (!held->is_held)
+		return 0;
+	held->is_held = false;
+	return survives ? survivors_add(&replay->survivors, &record, error) : 0;
+}
+
+static int run_batch(struct replay *replay, struct error *error)
+{
+	struct weir_feed *batch = replay->runner.batch;
+	struct trace trace;
+
+	if (runner_run(&replay->runner, error))
+		return -1;
+	for (uint32_t i = 0; i < batch->count; i++) {
+		const struct weir_feed_frame *frame = &batch->frames[i];
+
+		runner_trace(&replay->runner, i, &trace);
+		if (sizing_add(replay->sizing, &trace, frame->now, frame->length, error) ||
+		    settle(replay, &replay->held[i], trace.verdict, error))
+			return -1;
+	}
+	batch->count = 0;
+	return 0;
+}
+
+static int queue_packet(struct replay *replay, const struct record *record,
+                        const struct packet *packet, struct error *error)
 {
 	const enum weir_direction direction = sides_direction(&replay->sides, packet);
 	const struct segments segments = packet_segments(packet, replay->mtu);
-	uint8_t frame[FRAME_MAX];
-	const uint32_t size = packet_frame(packet, frame);
-	bool survives = false;
-	struct trace trace;
+	struct weir_feed *batch = replay->runner.batch;
 
-	advance_clock(replay, packet->time_ns);
+	advance_clock(&replay->summary, packet->time_ns);
 	replay->summary.packets[direction]++;
 	replay->summary.segmented += segments.count > 1;
 	replay->summary.cut += packet->is_cut;
 	for (uint32_t left = segments.count; left > 0; left--) {
-		const uint32_t length = left > 1 ? segments.length : segments.last_length;
-
-		engine_set_frame_length(replay->runner.engine, length);
-		if (runner_run(&replay->runner, direction, frame, size, &trace, error) ||
-		    sizing_add(replay->sizing, &trace, replay->summary.last_ns, length, error))
+		if (batch->count == WEIR_FEED_FRAMES && run_batch(replay, error))
 			return -1;
-		survives |= trace.verdict != WEIR_DROPPED;
+
+		struct weir_feed_frame *frame = &batch->frames[batch->count++];
+
+		frame->now = replay->summary.last_ns;
+		frame->direction = direction;
+		frame->length = left > 1 ? segments.length : segments.last_length;
+		frame->size = packet_frame(packet, frame->bytes);
 	}
-	return survives;
+	return replay->survivors_path ? hold(&replay->held[batch->count - 1], record, error) : 0;
 }
 
 static int run_packets(struct replay *replay, struct error *error)
@@ -106,15 +152,10 @@ static int run_packets(struct replay *replay, struct error *error)
 	struct packet packet;
 	int result;
 
-	while ((result = next_packet(replay, "replaying", &record, &packet, error)) > 0) {
-		const int survives =
-		        is_skipped(replay, &packet) ? 0 : run_packet(replay, &packet, error);
-
-		if (survives < 0 || (survives && replay->survivors_path &&
-		                     survivors_add(&replay->survivors, &record, error)))
+	while ((result = next_packet(replay, "replaying", &record, &packet, error)) > 0)
+		if (!is_skipped(replay, &packet) && queue_packet(replay, &record, &packet, error))
 			return -1;
-	}
-	return result;
+	return result ?: run_batch(replay, error);
 }
 
 static int open_capture(struct replay *replay, const char *path, struct error *error)
@@ -156,6 +197,8 @@ int replay_run(struct replay *replay, const char *capture_path, const char *poli
 
 void replay_close(struct replay *replay)
 {
+	for (size_t i = 0; i < WEIR_FEED_FRAMES; i++)
+		free(replay->held[i].data);
 	sizing_free(&replay->sizing);
 	runner_close(&replay->runner);
 	survivors_close(&replay->survivors);

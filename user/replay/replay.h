@@ -23,6 +23,14 @@ struct replay_summary {
 	bool spans_interfaces;
 };
 
+/* A copy of a record whose last segment is in the batch, kept in case it survives. */
+struct held_record {
+	bool is_held;
+	struct pcap_pkthdr header;
+	uint8_t *data;
+	uint32_t room;
+};
+
 /* Starts all zero but for the first five members, and needs replay_close() even after a failure. */
 struct replay {
 	struct sides sides; /* its `plan` is the policy to try */
@@ -35,6 +43,8 @@ struct replay {
 	struct capture capture;
 	struct survivors survivors;
 	struct runner runner;
+	struct held_record held[WEIR_FEED_FRAMES];
+	bool has_passed_segment; /* of the record that is being settled */
 	struct sizing *sizing;
 	struct repeats repeats;
 	struct replay_summary summary;

@@ -9,16 +9,32 @@
 
 #define FIRST_CAPACITY 1024
 
+/* A slot of the index holds some bits of the hash too, which spares a visit to most other rows. */
+#define POSITION_MASK ((1U << 25) - 1)
+
+_Static_assert(WEIR_MAX_SOURCES + WEIR_MAX_RULES < POSITION_MASK, "every row has a position");
+
+static uint32_t tag_of(const struct row *row)
+{
+	return (uint32_t)row->key & ~POSITION_MASK;
+}
+
+static const struct row *row_in(const struct rows *rows, uint32_t slot)
+{
+	return &rows->at[(slot & POSITION_MASK) - 1];
+}
+
 /* The slot that holds the row with this key and kind, or the empty one where it would go. */
 static uint32_t *find_slot(const struct rows *rows, const struct row *row)
 {
 	const uint32_t mask = 2 * rows->capacity - 1;
 
 	for (uint32_t i = weir_hash_finish(row->key) >> 32 & mask;; i = (i + 1) & mask) {
-		const uint32_t held = rows->index[i];
+		const uint32_t slot = rows->index[i];
 
-		if (!held ||
-		    (rows->at[held - 1].key == row->key && rows->at[held - 1].kind == row->kind))
+		if (!slot ||
+		    ((slot & ~POSITION_MASK) == tag_of(row) &&
+		     row_in(rows, slot)->key == row->key && row_in(rows, slot)->kind == row->kind))
 			return &rows->index[i];
 	}
 }
@@ -40,7 +56,7 @@ static bool build_index(struct rows *rows)
 	free(rows->index);
 	rows->index = calloc(2 * (size_t)rows->capacity, sizeof(*rows->index));
 	for (uint32_t i = 0; rows->index && i < rows->count; i++)
-		*find_slot(rows, &rows->at[i]) = i + 1;
+		*find_slot(rows, &rows->at[i]) = tag_of(&rows->at[i]) | (i + 1);
 	return rows->index;
 }
 
@@ -118,7 +134,7 @@ static void measure_rows(struct sample *sample, bool is_new_policy)
 
 	for (struct row *row = sample->rows.at; row < sample->rows.at + sample->rows.count; row++) {
 		const uint32_t held = *find_slot(&sample->earlier, row);
-		const struct row *before = held ? &sample->earlier.at[held - 1] : &newcomer;
+		const struct row *before = held ? row_in(&sample->earlier, held) : &newcomer;
 
 		if (row->kind != ROW_SOURCE && is_new_policy)
 			continue;
