@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=each-hook
+# events: what is logged, what is rationed, and what it outlasts.
 
 load harness
 
@@ -20,6 +20,7 @@ logged() {
 	jq -rs "map(select(.event == \"$1\")) | $2" log
 }
 
+# bats test_tags=each-hook
 @test "a source that exceeds gives one line, however much it sends, and a polite one none" {
 	attach s0
 	weir limit s0 any 1/min burst 10
@@ -52,6 +53,7 @@ logged() {
 	between "$(logged table-full length)" 1 5
 }
 
+# bats test_tags=each-hook
 @test "a flood of offenders cannot flood the log, and what is left out is counted" {
 	attach s0
 	weir limit s0 any 1/day burst 1
@@ -82,6 +84,7 @@ logged() {
 	prints 1 logged detached length
 }
 
+# bats test_tags=native
 @test "events end when the device is deleted, even under a new name" {
 	attach s0
 	listen --json

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# metrics: the page, and its server.
 # bats file_tags=native
 
 load harness
@@ -92,7 +93,7 @@ status_of() {
 
 @test "--listen is on loopback unless told otherwise, and serves fresh figures" {
 	serve :9437
-	prints 127.0.0.1:9437 awk '{ print $4 }' <(on server ss -Hltn)
+	equal "$(on server ss -Hltn | awk '{ print $4 }')" 127.0.0.1:9437
 	prints "$(weir metrics)" fetch "$URL"
 	weir limit lo to any 1mbit
 	eventually page_has 'interface="lo"'

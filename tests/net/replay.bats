@@ -15,19 +15,23 @@ passes_by_second() {
 	prints '3 5 7 1' passes_by_second 'limit any 6/3s burst 10 stepped' 1:3 2:5 3:7 4:9
 }
 
+# bats test_tags=native
 @test "2/10s burst 8 stepped: 5 and 5 at 1 and 2 s pass 5 and 3, with a retry-after of 8 s" {
 	prints '5 3' passes_by_second 'limit any 2/10s burst 8 stepped' 1:5 2:5
 	prints 8000 replayed 'limit any 2/10s burst 8 stepped' '.sources[0].retry_after_ms'
 }
 
+# bats test_tags=native
 @test "2/2s burst 5: 5, 3, 10 at 0, 2, 12 s pass 5, 2, 5" {
 	prints '5 2 5' passes_by_second 'limit any 2/2s burst 5' 0:5 2:3 12:10
 }
 
+# bats test_tags=native
 @test "a ban runs out on the capture's clock" {
 	prints '2 2' passes_by_second 'limit any 1pps burst 2 ban 1h' 0:3 3599:3 3601:2
 }
 
+# bats test_tags=native
 @test "every format gives the same verdicts, with short packets charged their true length" {
 	local policy='limit any udp dport 53 1kbit burst 5000b' format
 	for format in ether 'ether 64' 'ether 64 pcapng' sll 'sll 64' 'sll2 68' 'sll2 68 pcapng'; do
@@ -52,6 +56,7 @@ passes_by_second() {
 	done
 }
 
+# bats test_tags=native
 @test "a snap length that cuts off the ports is reported, and address rules still hold" {
 	capture ether 34 <<<'0 8 192.0.2.7 192.0.2.1'
 	prints '5 8' replayed 'limit any 1pps' '.passed.packets, .capture.cut_short'
@@ -65,11 +70,13 @@ passes_by_second() {
 	prints '33 7' replayed 'limit any 1pps burst 33' '.passed.packets, .capture.written' --write out
 }
 
+# bats test_tags=native
 @test "a packet that is out of order does not turn the clock back" {
 	capture < <(printf '%s 192.0.2.7 192.0.2.1\n' '10 5' '1 5' '11 5')
 	prints '6 5' replayed 'limit any 1pps' '.passed.packets, .capture.out_of_order'
 }
 
+# bats test_tags=native
 @test "a truncated capture reports what was read, and says so" {
 	for pcapng in '' pcapng; do
 		capture ether 200 $pcapng <<<'0 10 192.0.2.7 192.0.2.1'
@@ -90,11 +97,14 @@ passes_by_second() {
 	grep -E '^ +1 +13 +13 +limit in from any 2pps burst 10 drop' <<<"$output"
 }
 
+# bats test_tags=native
 @test "what is no capture is refused" {
 	echo 'limit any 1pps' >policy
 	refuses 2 'No such file' policy missing
 	refuses 2 'pcap or pcapng' policy policy
 	refuses 2 'pcap or pcapng' policy /dev/zero
+	refuses 2 'pcap or pcapng' policy <(yes)
+	refuses 2 'pcap or pcapng' policy <(:)
 	refuses 2 'pcap or pcapng' policy .
 	capture <<<'0 2 192.0.2.7 192.0.2.1'
 	refuses 2 'usage' policy in.pcap worst
@@ -105,6 +115,7 @@ passes_by_second() {
 	refuses 2 '802.11' policy in.pcap
 }
 
+# bats test_tags=native
 @test "survivors are the packets that were not dropped, unchanged" {
 	capture sll2 80 <<<'0 8 192.0.2.7 192.0.2.1 gap=1000 size=500'
 	prints 6 replayed $'limit any 1pps burst 6\nlimit any udp 1pps burst 2 dscp cs1' \
@@ -112,6 +123,7 @@ passes_by_second() {
 	prints "$(list_packets in.pcap -exc 6)" list_packets out.pcap -ex
 }
 
+# bats test_tags=native
 @test "survivors never replace an input, and a failure leaves the old file" {
 	echo 'limit any 1mpps' >policy
 	capture <<<'0 1000 192.0.2.7 192.0.2.1'
@@ -140,7 +152,7 @@ passes_by_second() {
 	equal "$("$WEIR" replay policy in.pcap 2>&1 >/dev/null)" ''
 }
 
-# bats test_tags=each-hook,native
+# bats test_tags=each-hook,native,timed
 @test "a capture of a live run gives the live verdicts, within a tick's worth" {
 	make_pair
 	attach s0

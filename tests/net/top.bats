@@ -14,7 +14,7 @@ listed() {
 	weir top s0 --count 1 --interval 10ms "$@" | sed '1,/^SOURCE/d' | cut -d' ' -f1 | xargs
 }
 
-# bats test_tags=each-hook,native
+# bats test_tags=each-hook,native,timed
 @test "rates are those of the traffic" {
 	weir limit s0 any 200pps
 	weir block s0 203.0.113.0/24
@@ -35,6 +35,7 @@ listed() {
 	between "$(figure .in.dropped.packets_per_s)" 1040 1560
 }
 
+# bats test_tags=native
 @test "snapshots are plain text, sorted and filtered as asked" {
 	weir limit s0 any 1/day burst 10
 	weir limit s0 198.51.100.3 1/day burst 10 ban 1h name ssh
@@ -66,6 +67,7 @@ listed() {
 	prints '10.0.7.7 10.0.9.9 10.0.0.0 10.0.0.1' listed --sort drops --rows 4
 }
 
+# bats test_tags=native
 @test "top follows apply, and says when weir is detached" {
 	weir limit s0 any 1/day name old
 	send --count 1
@@ -80,6 +82,7 @@ listed() {
 	equal "$status $(<err)" '1 weir: s0: weir is no longer attached'
 }
 
+# bats test_tags=native
 @test "bad options are refused" {
 	for option in --sort=size --count=0 --count=-1 --rows=x --interval=0s --interval=5; do
 		run weir top s0 "$option"

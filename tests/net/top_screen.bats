@@ -89,6 +89,7 @@ sources() {
 	terminal resize-window -x 1 -y 1
 	terminal resize-window -x 30 -y 6
 	eventually prints '198.51.100.1 10.0.0.1' sources
+	shows '^s0: tc, 2 rules, 41 of 262,14…$'
 	terminal resize-window -x 80 -y 24
 	shows '^peak'
 }

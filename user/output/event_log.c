@@ -33,7 +33,8 @@ void log_event(struct json *json, const char *device, const struct event *event,
 	static const char *const kinds[] = {[EVENT_EXCEEDED] = "exceeded",
 	                                    [EVENT_BANNED] = "banned",
 	                                    [EVENT_TABLE_FULL] = "table-full"};
-	char address[PREFIX_TEXT_SIZE], buffer[RULE_TEXT_SIZE];
+	char address[PREFIX_TEXT_SIZE];
+	char buffer[RULE_TEXT_SIZE];
 	const char *words = rule ? rule_format(rule, RULE_SAVED, buffer) : NULL;
 
 	prefix_format(&event->address, address);

@@ -138,7 +138,8 @@ static void describe(struct http_server *server, int fd)
 {
 	struct sockaddr_storage bound = {0};
 	socklen_t size = sizeof(bound);
-	char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
+	char host[NI_MAXHOST] = "";
+	char port[NI_MAXSERV] = "";
 
 	getsockname(fd, (struct sockaddr *)&bound, &size);
 	getnameinfo((struct sockaddr *)&bound, size, host, sizeof(host), port, sizeof(port),

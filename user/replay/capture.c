@@ -1,7 +1,7 @@
 #include "replay/capture.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <limits.h>
 #include <stdio_ext.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,28 +11,20 @@
 /* Unlike /tmp, this is seldom held in memory. */
 #define SPOOL_DIRECTORY "/var/tmp"
 
-static int spool(struct capture *capture, struct error *error)
+/* Not O_TMPFILE, which overlayfs lacks before Linux 6.10. */
+static FILE *open_nameless(const char *directory)
 {
-	SCOPED_FILE FILE *pipe = TAKE(capture->source);
-	const char *directory = getenv("TMPDIR") ?: SPOOL_DIRECTORY;
-	char block[1 << 16];
-	size_t length;
+	char path[PATH_MAX];
+	int fd;
 
-	capture->source = fdopen(open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600), "w+");
-	if (!capture->source)
-		return refused(error, "cannot keep a copy of %s in %s; set TMPDIR", capture->name,
-		               directory);
-	while (!ferror(capture->source) && (length = fread(block, 1, sizeof(block), pipe)))
-		capture->size += fwrite(block, 1, length, capture->source);
-	if (ferror(pipe) || fflush(capture->source) || ferror(capture->source))
-		return refused(error, "cannot copy %s to %s: %s", capture->name, directory,
-		               strerror(errno));
-	return 0;
+	snprintf(path, sizeof(path), "%s/weir-XXXXXX", directory);
+	fd = mkstemp(path);
+	return fd < 0 || unlink(path) ? NULL : fdopen(fd, "w+");
 }
 
-static int start_reading(struct capture *capture, struct error *error)
+/* Takes over `stream`, which may be NULL with errno set. */
+static int start_reading(struct capture *capture, FILE *stream, struct error *error)
 {
-	SCOPED_FILE FILE *stream = fdopen(dup(fileno(capture->source)), "r");
 	char cause[PCAP_ERRBUF_SIZE];
 
 	if (!stream)
@@ -40,20 +32,49 @@ static int start_reading(struct capture *capture, struct error *error)
 	__fsetlocking(stream, FSETLOCKING_BYCALLER);
 	capture->pcap =
 	        pcap_fopen_offline_with_tstamp_precision(stream, PCAP_TSTAMP_PRECISION_NANO, cause);
-	if (!capture->pcap)
+	if (!capture->pcap) {
+		fclose(stream);
 		return bad_input(error, "%s: %s; give an uncompressed pcap or pcapng file",
 		                 capture->name, cause);
-	(void)TAKE(stream);
+	}
 	capture->link_type = pcap_datalink(capture->pcap);
 	capture->packets_read = 0;
 	capture->truncated = false;
 	return 0;
 }
 
+static int read_source(struct capture *capture, struct error *error)
+{
+	return start_reading(capture, fdopen(dup(fileno(capture->source)), "r"), error);
+}
+
 static void stop_reading(struct capture *capture)
 {
 	if (capture->pcap)
 		pcap_close(TAKE(capture->pcap));
+}
+
+static int spool(struct capture *capture, struct error *error)
+{
+	SCOPED_FILE FILE *pipe = TAKE(capture->source);
+	const char *directory = getenv("TMPDIR") ?: SPOOL_DIRECTORY;
+	char block[1 << 18];
+	size_t length = fread(block, 1, sizeof(block), pipe);
+
+	/* An endless stream of something else must not fill the disk. */
+	if (start_reading(capture, fmemopen(block, length, "r"), error))
+		return -1;
+	stop_reading(capture);
+	capture->source = open_nameless(directory);
+	if (!capture->source)
+		return refused(error, "cannot keep a copy of %s in %s; set TMPDIR", capture->name,
+		               directory);
+	for (; length && !ferror(capture->source); length = fread(block, 1, sizeof(block), pipe))
+		capture->size += fwrite(block, 1, length, capture->source);
+	if (ferror(pipe) || fflush(capture->source) || ferror(capture->source))
+		return refused(error, "cannot copy %s to %s: %s", capture->name, directory,
+		               strerror(errno));
+	return 0;
 }
 
 int capture_open(const char *path, bool rewindable, struct capture *capture, struct error *error)
@@ -73,7 +94,7 @@ int capture_open(const char *path, bool rewindable, struct capture *capture, str
 		                 capture->name);
 	else if (rewindable)
 		return spool(capture, error) ?: capture_rewind(capture, error);
-	return start_reading(capture, error);
+	return read_source(capture, error);
 }
 
 void capture_close(struct capture *capture)
@@ -104,7 +125,7 @@ int capture_rewind(struct capture *capture, struct error *error)
 	stop_reading(capture);
 	if (lseek(fileno(capture->source), 0, SEEK_SET))
 		return refused(error, "%s: %s", capture->name, strerror(errno));
-	return start_reading(capture, error);
+	return read_source(capture, error);
 }
 
 double capture_progress(const struct capture *capture)

@@ -98,7 +98,8 @@ struct demand *census_find(struct census *census, uint32_t rule, uint64_t key)
 
 static int compare_entries(const void *left, const void *right, void *context)
 {
-	const struct census_entry *a = left, *b = right;
+	const struct census_entry *a = left;
+	const struct census_entry *b = right;
 	const enum weir_unit unit = *(const enum weir_unit *)context;
 
 	if (a->rule != b->rule)

@@ -60,7 +60,8 @@ static void print_capture(const struct replay *replay)
 /* In the words that `burst` takes. */
 static void burst_cell(struct table *table, const char *caveat, uint64_t burst, enum weir_unit unit)
 {
-	char number[QUANTITY_TEXT_SIZE], text[2 * QUANTITY_TEXT_SIZE];
+	char number[QUANTITY_TEXT_SIZE];
+	char text[2 * QUANTITY_TEXT_SIZE];
 
 	snprintf(text, sizeof(text), "%s%s", caveat, burst_format(burst, unit, number));
 	table_cell(table, text);

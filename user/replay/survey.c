@@ -45,7 +45,8 @@ static bool is_link_local(const struct prefix *address)
 
 void survey_add(struct survey *survey, const struct packet *packet)
 {
-	const struct prefix *from = &packet->address[WEIR_FROM], *to = &packet->address[WEIR_TO];
+	const struct prefix *from = &packet->address[WEIR_FROM];
+	const struct prefix *to = &packet->address[WEIR_TO];
 
 	if (!packet->is_ip || is_link_local(from) || is_link_local(to))
 		return;
@@ -99,7 +100,8 @@ static const struct prefix *find_host(const struct survey *survey, const struct 
 	if (!busiest)
 		return NULL;
 
-	const struct prefix *from = &busiest->address[WEIR_FROM], *to = &busiest->address[WEIR_TO];
+	const struct prefix *from = &busiest->address[WEIR_FROM];
+	const struct prefix *to = &busiest->address[WEIR_TO];
 
 	return count_peers(survey, from) > count_peers(survey, to) ? from : to;
 }
@@ -107,7 +109,8 @@ static const struct prefix *find_host(const struct survey *survey, const struct 
 static bool is_explained(const struct survey *survey, const struct plan *plan,
                          const struct prefix *const hosts[WEIR_FAMILIES])
 {
-	uint64_t two_way = 0, stray = 0;
+	uint64_t two_way = 0;
+	uint64_t stray = 0;
 
 	for (const struct conversation *c = survey->at; c < survey->at + CONVERSATIONS; c++) {
 		if (c->is_answered)

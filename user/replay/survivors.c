@@ -34,7 +34,10 @@ static FILE *open_draft(struct survivors *survivors, const struct stat *original
 int survivors_open(const char *path, const struct capture *capture, const char *policy_path,
                    struct survivors *survivors, struct error *error)
 {
-	struct stat target = {0}, input = {0}, policy = {0}, report = {0};
+	struct stat target = {0};
+	struct stat input = {0};
+	struct stat policy = {0};
+	struct stat report = {0};
 	const bool exists = !stat(path, &target);
 
 	fstat(fileno(capture->source), &input);

@@ -37,7 +37,7 @@ static bool is_unicode(void)
 	return !strcmp(nl_langinfo(CODESET), "UTF-8");
 }
 
-/* Stops at the right edge, where curses would wrap, and shows "?" for what is not safe. */
+/* Marks the cut at the right edge, where curses would wrap, and shows "?" for what is not safe. */
 static void put(int y, int x, attr_t look, const char *text)
 {
 	attrset(look);
@@ -45,8 +45,10 @@ static void put(int y, int x, attr_t look, const char *text)
 		const struct character character = text_decode(text);
 		const int width = character.is_safe ? wcwidth((wchar_t)character.code) : -1;
 
-		if (x + abs(width) > COLS)
+		if (x + abs(width) > COLS) {
+			mvaddstr(y, MIN(x, COLS - 1), is_unicode() ? "…" : ">");
 			break;
+		}
 		mvaddnstr(y, x, width < 0 ? "?" : text, width < 0 ? 1 : character.length);
 		x += abs(width);
 		text += character.length;
