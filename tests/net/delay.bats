@@ -46,7 +46,7 @@ burst() {
 	refuses 'no fq qdisc' limit s0 any 10pps delay
 }
 
-# bats test_tags=each-hook
+# bats test_tags=each-hook,timed
 @test "a burst comes in evenly spaced, while drop rules keep their hook" {
 	shaping_pair
 	attach s0
@@ -60,6 +60,7 @@ burst() {
 	fi
 }
 
+# bats test_tags=timed
 @test "a burst goes out evenly spaced, and what would wait too long is dropped uncharged" {
 	shaping_pair
 	weir limit s0 to any 10pps delay 2s
@@ -74,12 +75,14 @@ burst() {
 	between "$(span "$SEEN")" 50 200
 }
 
+# bats test_tags=timed
 @test "a total in bits paces all its sources together" {
 	shaping_pair
 	weir limit s0 198.51.100.0/24 total 80kbit delay 2s
 	paced server s0 send --from 198.51.100.1 --sources 10 --count 10 --size 1000
 }
 
+# bats test_tags=timed
 @test "ECN-capable packets get CE before any is dropped" {
 	shaping_pair
 	weir limit s0 any 10pps delay 1s
@@ -110,6 +113,7 @@ burst() {
 	prints "$CLEAN" footprint
 }
 
+# bats test_tags=timed
 @test "a configured qdisc is never replaced, and one that replaces weir's is reported" {
 	shaping_pair
 	on server tc qdisc add dev s0 root handle 1: htb
@@ -126,6 +130,7 @@ burst() {
 	contains "$(footprint)" 'htb 1:'
 }
 
+# bats test_tags=timed
 @test "the IFB is made again when lost, and goes once its device has gone" {
 	shaping_pair
 	weir limit s0 any 10pps delay 2s
@@ -138,6 +143,7 @@ burst() {
 	[[ $(footprint) != *weir-* ]]
 }
 
+# bats test_tags=timed
 @test "a foreign filter at the first priority does not let packets skip their delay" {
 	shaping_pair
 	foreign_filter 1
@@ -154,6 +160,7 @@ burst() {
 	refuses 'would run ahead' limit s0 any 10pps delay
 }
 
+# bats test_tags=timed
 @test "a multiqueue device has fq on every queue, in use or not" {
 	QUEUES=4 shaping_pair
 	on server ethtool -L s0 tx 2
@@ -179,6 +186,7 @@ paced_both_ways() {
 	paced client "$1" burst server 10.9.0.2
 }
 
+# bats test_tags=timed
 @test "an 802.1Q device is shaped both ways" {
 	shaping_pair
 	on client ip link add vlan7 link c0 type vlan id 7
@@ -193,6 +201,7 @@ wireguard() {
 		peer "$(wg pubkey <<<"$3")" allowed-ips 10.9.0.0/24 endpoint "$4:51820"
 }
 
+# bats test_tags=timed
 @test "a WireGuard device is shaped both ways" {
 	shaping_pair
 	keys=("$(wg genkey)" "$(wg genkey)")
@@ -227,22 +236,27 @@ fills_rate() {
 	between "$(round_trips "$SEEN" | percentile 90)" 0 60000
 }
 
+# bats test_tags=timed
 @test "one TCP flow up fills its rate, with a bounded queue" {
 	fills_rate
 }
 
+# bats test_tags=timed
 @test "one TCP flow down fills its rate, with a bounded queue" {
 	fills_rate --reverse
 }
 
+# bats test_tags=timed
 @test "32 TCP flows up fill their rate, with a bounded queue" {
 	fills_rate --parallel 32 --length 8k
 }
 
+# bats test_tags=timed
 @test "32 TCP flows down fill their rate, with a bounded queue" {
 	fills_rate --parallel 32 --length 8k --reverse
 }
 
+# bats test_tags=timed
 @test "200 forwarded sources each get their own rate, and one with no limit does not wait" {
 	shaping_gateway
 	for n in {1..200}; do
