@@ -213,6 +213,7 @@ wireguard() {
 @test "GRO packets are counted as the frames that they were" {
 	make_gateway
 	on client ethtool -K c0 tso off gso off
+	on client tc qdisc add dev c0 root pfifo
 	on gateway ethtool -K lan0 gro on
 	on gateway sh -c 'echo 2000000 >/sys/class/net/lan0/gro_flush_timeout'
 	serve_iperf
@@ -220,8 +221,8 @@ wireguard() {
 	count gateway merged 'meta length > 1500'
 	goodput --bytes 2M
 	counts_agree() {
-		prints "$(link_counter client c0 tx_packets) $(link_counter client c0 tx_bytes)" \
-			stats lan0 '"\(.passed.packets) \(.passed.bytes)"'
+		contains "$(on client tc -statistics qdisc show dev c0)" \
+			"$(stats lan0 '"Sent \(.passed.bytes) bytes \(.passed.packets) pkt"' || echo failed)"
 	}
 	eventually counts_agree
 	(($(counted gateway merged) > 0))
