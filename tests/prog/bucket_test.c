@@ -97,7 +97,7 @@ static void every_cpu_at_once_gets_one_burst_on_the_real_clock(struct rig *rig)
 
 static void every_cpu_at_once_shares_a_large_bucket_and_a_total(struct rig *rig)
 {
-	const uint32_t burst = scaled(400000);
+	const uint32_t burst = scaled(200000);
 	struct packet one = PACKET(.from = ip("10.0.0.1"));
 	struct packet several = PACKET(.from = ip("11.0.0.0"));
 

@@ -10,13 +10,15 @@ static unsigned int count;
 /* Before main(), since move_to_cpu() narrows the set. */
 __attribute__((constructor)) static void find_cpus(void)
 {
+	unsigned int first = sched_getcpu();
 	cpu_set_t allowed;
 
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
 		abort();
-	for (unsigned int cpu = 0; cpu < CPU_SETSIZE && count < MAX_CPUS; cpu++)
-		if (CPU_ISSET(cpu, &allowed))
-			numbers[count++] = cpu;
+	/* Starting where the scheduler put it keeps processes from crowding on one CPU. */
+	for (unsigned int i = 0; i < CPU_SETSIZE && count < MAX_CPUS; i++)
+		if (CPU_ISSET((first + i) % CPU_SETSIZE, &allowed))
+			numbers[count++] = (first + i) % CPU_SETSIZE;
 }
 
 unsigned int cpu_count(void)

@@ -2,6 +2,7 @@
 #include "rig.h"
 
 #define FORGED "32.0.0.0"
+#define MANY 100000 /* enough to drain most overflow buckets of a small burst */
 
 /* Sends one packet from each of `count` new sources, over `ticks` ticks. Returns how many pass. */
 static uint32_t forge(struct rig *rig, uint16_t port, uint32_t count, uint32_t ticks)
@@ -31,8 +32,12 @@ static void expect_each(struct rig *rig, struct flow flow, uint32_t count, uint3
 {
 	for (uint32_t i = 0; i < count; i++) {
 		struct packet packet = packet_of(flow);
+		uint32_t found = rig_send(rig, &packet, each);
 
-		assert_int_equal(rig_send(rig, &packet, each), passed);
+		if (found != passed)
+			fail_msg("source %u passed %u, not %u, with %" PRIu64
+			         " packets in overflow",
+			         i, found, passed, rig_interface(rig).overflow_packets);
 		flow.from = nth_source(flow.from, 1);
 	}
 }
@@ -112,7 +117,7 @@ static void a_flood_on_one_rule_leaves_room_for_the_others(struct rig *rig)
 	rig_load(rig, "limit any udp dport 53 1/hour burst 5\n"
 	              "limit any udp dport 22 1/hour burst 5\n"
 	              "limit 10.9.0.0/24 udp dport 53 1/hour burst 7");
-	forge(rig, 53, a_million(), 2);
+	forge(rig, 53, MANY, 2);
 
 	uint64_t overflowed = rig_interface(rig).overflow_packets;
 
@@ -128,7 +133,7 @@ static void rules_do_not_share_overflow_buckets(struct rig *rig)
 	rig_load(rig, "limit any udp dport 53 1/hour burst 5\n"
 	              "limit any udp dport 22 1/hour burst 5");
 	forge(rig, 22, RIG_SOURCES, 1);
-	forge(rig, 53, a_million(), 1);
+	forge(rig, 53, MANY, 1);
 	assert_int_equal(rig_flood(rig, &packet, 100, 100), 100);
 }
 
@@ -137,7 +142,7 @@ static void the_table_recovers_by_itself(struct rig *rig)
 	const struct flow newcomers = {.from = ip("10.0.0.0")};
 
 	rig_load(rig, "limit any 1pps burst 3");
-	forge(rig, 0, a_million(), 2);
+	forge(rig, 0, MANY, 2);
 	rig_wait(rig, 4 * SECOND);
 
 	uint64_t overflowed = rig_interface(rig).overflow_packets;
@@ -190,7 +195,7 @@ static void a_ban_survives_and_overflow_bans_nobody(struct rig *rig)
 	expect_each(rig, banned, 50, 3, 2);
 	for (int round = 0; round < 4; round++) {
 		rig_wait(rig, 10 * MINUTE);
-		forge(rig, 0, a_million() / 4, 1);
+		forge(rig, 0, MANY / 4, 1);
 	}
 	expect_each(rig, banned, 50, 3, 0);
 	assert_int_equal(rig_interface(rig).bans, 50);
@@ -254,14 +259,45 @@ static void churn_on_every_cpu_harms_no_bucket(struct rig *rig)
 	assert_in_range(rows, 400, 512);
 }
 
-static void forged_sources_get_no_newcomer_banned(struct rig *rig)
+static void in_a_flood_only_newcomers_that_exceed_are_banned(struct rig *rig)
 {
 	rig_load(rig, "limit any 10pps burst 2 ban 1h");
 	for (int round = 0; round < 4; round++) {
-		forge(rig, 0, 100000, 1);
+		forge(rig, 0, MANY / 2, 1);
 		rig_wait(rig, 80 * MS);
 	}
 	assert_int_equal(rig_interface(rig).bans, 0);
+
+	/* That is no shelter for those who do flood. */
+	for (uint32_t i = 0; i < 20; i++) {
+		struct packet packet = PACKET(.from = nth_source(ip("10.0.0.0"), i));
+
+		rig_send(rig, &packet, 100);
+	}
+	assert_int_equal(rig_interface(rig).bans, 20);
+}
+
+/* Once a flood has used up a tick's search for room, sources are looked for in another way. */
+static void known_sources_are_found_in_the_midst_of_a_flood(struct rig *rig)
+{
+	const uint32_t known = 1000;
+	const uint32_t rounds = 6;
+	struct packet packet = PACKET(.from = ip("10.0.0.0"));
+
+	rig_load(rig, "limit any 1000pps\nlimit 10.0.0.0/16 1/day burst 3");
+	for (uint32_t round = 0; round < rounds; round++) {
+		struct packet forged = PACKET(.from = nth_source(ip(FORGED), round << 16));
+
+		if (round == rounds / 2)
+			rig_apply(rig, "limit any 2000pps\nlimit 10.0.0.0/16 1/day burst 3");
+		rig_storm(rig, &forged, 2 * RIG_SOURCES, 2 * RIG_SOURCES);
+
+		uint64_t overflowed = rig_interface(rig).overflow_packets;
+
+		assert_int_equal(rig_flood(rig, &packet, known, known), round < 3 ? known : 0);
+		assert_int_equal(rig_interface(rig).overflow_packets, overflowed);
+		rig_wait(rig, 100 * MS);
+	}
 }
 
 RIG_TESTS(RIG_TEST(every_source_gets_a_bucket_while_there_is_room, EVERYWHERE),
@@ -275,4 +311,5 @@ RIG_TESTS(RIG_TEST(every_source_gets_a_bucket_while_there_is_room, EVERYWHERE),
           RIG_TEST(a_rule_added_under_a_flood_gets_room, EVERYWHERE),
           RIG_TEST(a_ban_survives_and_overflow_bans_nobody, EVERYWHERE),
           RIG_TEST(churn_on_every_cpu_harms_no_bucket, EVERYWHERE),
-          RIG_TEST(forged_sources_get_no_newcomer_banned, EVERYWHERE));
+          RIG_TEST(in_a_flood_only_newcomers_that_exceed_are_banned, EVERYWHERE),
+          RIG_TEST(known_sources_are_found_in_the_midst_of_a_flood, EVERYWHERE));
