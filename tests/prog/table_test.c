@@ -249,11 +249,12 @@ static void churn_on_every_cpu_harms_no_bucket(struct rig *rig)
 	rig_load(rig, "attach sources 512\n"
 	              "limit any 1000pps\n"
 	              "limit 10.0.0.0/26 1/day burst 50");
+	expect_each(rig, (struct flow){.from = ip("10.0.0.0")}, WATCHED, 1, 1);
 	on_every_cpu(churn_table, &churn);
-	assert_int_equal(churn.watched_passed, WATCHED * 50);
+	assert_int_equal(churn.watched_passed, WATCHED * 49);
 	for (uint32_t i = 0; i < WATCHED; i++)
 		assert_packets(rig_source(rig, 1, nth_source(ip("10.0.0.0"), i)).tally,
-		               WEIR_DROPPED, 4 * scaled(200) * cpu_count() - 50);
+		               WEIR_DROPPED, 4 * scaled(200) * cpu_count() - 49);
 	assert_done(engine_read_sources(rig->loaded->engine, count_row, &rows, &error), error);
 	assert_int_equal(rig_interface(rig).table_used, rows);
 	assert_in_range(rows, 400, 512);
@@ -269,10 +270,11 @@ static void in_a_flood_only_newcomers_that_exceed_are_banned(struct rig *rig)
 	assert_int_equal(rig_interface(rig).bans, 0);
 
 	/* That is no shelter for those who do flood. */
-	for (uint32_t i = 0; i < 20; i++) {
-		struct packet packet = PACKET(.from = nth_source(ip("10.0.0.0"), i));
+	struct packet flooders = PACKET(.from = ip("10.0.0.0"));
 
-		rig_send(rig, &packet, 100);
+	for (int tick = 0; tick < 10; tick++) {
+		rig_flood(rig, &flooders, 20 * 20, 20);
+		rig_wait(rig, PROBE_TICK_NS);
 	}
 	assert_int_equal(rig_interface(rig).bans, 20);
 }
