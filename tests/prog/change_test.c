@@ -45,9 +45,9 @@ static void any_other_rule_starts_full(struct rig *rig)
 struct change {
 	const char *before;
 	const char *after;
-	uint32_t spent;
+	uint64_t spent;
 	uint64_t rest_after_ns;
-	uint32_t then_passes; /* packets of 1,000 bytes, with a second's rest before the change */
+	uint64_t then_passes; /* packets of 1,000 bytes, with a second's rest before the change */
 };
 
 static const struct change changes[] = {
@@ -124,8 +124,9 @@ static void a_changed_rate_holds_at_once_with_the_tokens_kept(struct rig *rig)
 		uint32_t passed = rig_send(rig, &packet, 120);
 
 		if (passed != change->then_passes)
-			fail_msg("%s\"%s\" to \"%s\" passed %u, not %u", i % 2 ? "total " : "",
-			         change->before, change->after, passed, change->then_passes);
+			fail_msg("%s\"%s\" to \"%s\" passed %u, not %" PRIu64,
+			         i % 2 ? "total " : "", change->before, change->after, passed,
+			         change->then_passes);
 	}
 }
 

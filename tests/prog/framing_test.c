@@ -21,12 +21,12 @@ static void every_framing_reaches_the_same_bucket(struct rig *rig)
 
 		other.dport = 23;
 		for (size_t i = 0; i < 2 * framing_count; i++) {
-			const struct framing *framing = &framings[i % framing_count];
+			bool drained = i >= framing_count;
+			const struct framing *framing = &framings[drained ? i - framing_count : i];
 			struct packet limited = packet_framed(framing, syn);
 			struct packet free = packet_framed(framing, other);
 
-			if (rig_passes(rig, &limited) != (i < framing_count) ||
-			    !rig_passes(rig, &free))
+			if (rig_passes(rig, &limited) == drained || !rig_passes(rig, &free))
 				fail_msg("%s was misread in family %d", framing->name, family);
 		}
 	}

@@ -105,8 +105,7 @@ static void invent_scopes(struct world *world)
 
 		invent_scope(world, scope);
 		for (uint32_t i = 0; i < world->scope_count; i++)
-			// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): zeroed
-			// whole
+			// NOLINTNEXTLINE: its padding was zeroed
 			is_new &= memcmp(scope, &world->scopes[i], sizeof(*scope)) != 0;
 		world->scope_count += is_new;
 	}

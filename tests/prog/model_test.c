@@ -24,10 +24,10 @@ struct buckets {
 };
 
 struct scenario {
-	bool busy; /* fast enough for leases and a lagging clock; otherwise verdicts are exact */
-	struct prefix network;
 	uint64_t gap_ns; /* between packets at about the rate */
 	uint32_t length;
+	struct prefix network;
+	bool busy; /* fast enough for leases and a lagging clock; otherwise verdicts are exact */
 	bool lengths_vary;
 	struct buckets following;
 	struct buckets free;
