@@ -11,7 +11,7 @@ struct engine;
 
 struct engine_options {
 	bool set_clock; /* time comes from engine_set_clock() and is Unix time; see probe.h */
-	bool trace;     /* every packet takes the full path, so that engine_trace() can follow it */
+	bool trace;     /* every packet takes the full path, so that runner_trace() can follow it */
 	uint64_t note;  /* stored for whoever attaches the engine */
 };
 

@@ -115,5 +115,5 @@ int program_load_unban(const struct engine *engine, struct error *error);
 int program_load_failure(struct error *error);
 
 struct trace;
-/* engine_trace(), from a copy of a CPU's walk. */
+/* Describes the packet whose walk this is. Needs the option trace. */
 void trace_walk(const struct engine *engine, const struct weir_walk *walk, struct trace *trace);

@@ -9,11 +9,6 @@ void engine_set_clock(struct engine *engine, uint64_t now_ns)
 	__atomic_store_n(&shared_of(engine)->set_now, now_ns, __ATOMIC_RELEASE);
 }
 
-void engine_set_frame_length(struct engine *engine, uint32_t bytes)
-{
-	shared_of(engine)->set_length = bytes;
-}
-
 void trace_walk(const struct engine *engine, const struct weir_walk *walk, struct trace *trace)
 {
 	trace->verdict =
@@ -29,11 +24,6 @@ void trace_walk(const struct engine *engine, const struct weir_walk *walk, struc
 			trace->steps[trace->step_count++] = (struct trace_step){
 			        rule->index, is_total, is_total ? 0 : charge->key};
 	}
-}
-
-void engine_trace(const struct engine *engine, unsigned int cpu, struct trace *trace)
-{
-	trace_walk(engine, &cpu_of(engine, cpu)->walk, trace);
 }
 
 uint64_t engine_memory(const struct engine *engine)

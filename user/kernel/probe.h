@@ -9,10 +9,6 @@
 /* Needs the option set_clock. The time must not go back. Shared with the engines that follow. */
 void engine_set_clock(struct engine *engine, uint64_t now_ns);
 
-/* Makes the programs count each frame as this long, for one that a capture cut short; 0 ends
- * that. Needs the option trace. */
-void engine_set_frame_length(struct engine *engine, uint32_t bytes);
-
 /* A bucket that a packet came to. */
 struct trace_step {
 	uint32_t rule; /* index into engine_policy() */
@@ -27,9 +23,6 @@ struct trace {
 	/* Every bucket that governs the packet, even those that a drop kept it from. */
 	struct trace_step steps[WEIR_MAX_GROUPS * (1 + WEIR_MAX_TOTALS)];
 };
-
-/* Describes the last packet that ran on `cpu`. Needs the option trace. */
-void engine_trace(const struct engine *engine, unsigned int cpu, struct trace *trace);
 
 /* The bytes of kernel memory that the engine's maps hold, by the kernel's own account. */
 uint64_t engine_memory(const struct engine *engine);
