@@ -30,9 +30,12 @@ is_connected() {
 open_session() {
 	ln -s "$(command -v iperf3)" "${2:-daemon}"
 	spawn server "./${2:-daemon}" --server --port "$1" >/dev/null 2>&1
+	local server=$!
 	eventually listening server "$1"
-	spawn client bash -c "exec 7<>/dev/tcp/${3:-192.0.2.1}/$1 && exec sleep 60"
+	spawn client bash -c "exec 7<>/dev/tcp/${3:-192.0.2.1}/$1 && exec sleep 600"
 	eventually is_connected "$1"
+	# It would hang up on a silent client.
+	kill -STOP "$server"
 }
 
 @test "blocking the whole subnet needs --force, however it is put" {
