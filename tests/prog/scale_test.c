@@ -20,14 +20,14 @@ static struct prefix single(uint32_t i)
 }
 
 /* In memory, so that nothing is left behind. Returns its descriptor. */
-static int write_list(void)
+static int write_list(uint32_t entries)
 {
 	int fd = memfd_create("list", MFD_CLOEXEC);
 	SCOPED_FILE FILE *out = fdopen(dup(fd), "w");
 	char text[PREFIX_TEXT_SIZE];
 
 	assert_non_null(out);
-	for (uint32_t i = 0; i < MAX_LISTED_PREFIXES; i++) {
+	for (uint32_t i = 0; i < entries; i++) {
 		struct prefix address = listed(i);
 
 		fprintf(out, "%s\n", prefix_format(&address, text));
@@ -53,7 +53,7 @@ static void print_nested_groups(FILE *out)
 			                                   : actions[group % ARRAY_SIZE(actions)]);
 }
 
-static char *largest_policy(int list_fd)
+static char *policy_of(int list_fd, uint32_t singles)
 {
 	char address[PREFIX_TEXT_SIZE];
 	char *text = NULL;
@@ -61,7 +61,7 @@ static char *largest_policy(int list_fd)
 	SCOPED_FILE FILE *out = open_memstream(&text, &size);
 
 	fprintf(out, "attach sources %d\n", WEIR_DEFAULT_SOURCES);
-	for (uint32_t i = 0; i < SINGLES; i++) {
+	for (uint32_t i = 0; i < singles; i++) {
 		struct prefix source = single(i);
 
 		fprintf(out, "limit %s 1/day burst %u\n", prefix_format(&source, address),
@@ -74,23 +74,22 @@ static char *largest_policy(int list_fd)
 	return text;
 }
 
-static void the_largest_policy_loads_and_works(struct rig *rig)
+static void try_policy(struct rig *rig, uint32_t entries, uint32_t singles)
 {
-	SCOPED_FD int list_fd = write_list();
-	SCOPED_MEMORY char *text = largest_policy(list_fd);
+	SCOPED_FD int list_fd = write_list(entries);
+	SCOPED_MEMORY char *text = policy_of(list_fd, singles);
 	uint64_t seed = rig_seed(rig);
 
 	rig_load(rig, "%s", text);
 	for (uint32_t i = 0; i < 1000; i++) {
-		uint32_t entry = i < 2 ? i * (MAX_LISTED_PREFIXES - 1)
-		                       : random_below(&seed, MAX_LISTED_PREFIXES);
+		uint32_t entry = i < 2 ? i * (entries - 1) : random_below(&seed, entries);
 		struct packet blocked = PACKET(.from = listed(entry));
 		struct packet beside = PACKET(.from = nth_source(listed(entry), 1));
 
 		assert_false(rig_passes(rig, &blocked));
 		assert_true(rig_passes(rig, &beside));
 	}
-	for (uint32_t rule = SINGLES - 1; rule < SINGLES; rule -= 97) {
+	for (uint32_t rule = singles - 1; rule < singles; rule -= 97) {
 		struct packet packet = PACKET(.from = single(rule));
 
 		assert_int_equal(rig_send(rig, &packet, 6), 1 + rule % 5);
@@ -105,4 +104,16 @@ static void the_largest_policy_loads_and_works(struct rig *rig)
 	}
 }
 
-RIG_TESTS(RIG_TEST(the_largest_policy_loads_and_works, EVERYWHERE | AT_ANY_EFFORT));
+static void the_largest_policy_loads_and_works(struct rig *rig)
+{
+	try_policy(rig, MAX_LISTED_PREFIXES, SINGLES);
+}
+
+/* As hard for the verifier, and quick enough to try in every placement on every kernel. */
+static void the_most_groups_and_totals_load_and_work(struct rig *rig)
+{
+	try_policy(rig, 1000, 1000);
+}
+
+RIG_TESTS(RIG_TEST(the_largest_policy_loads_and_works, EVERYWHERE),
+          RIG_TEST(the_most_groups_and_totals_load_and_work, EVERYWHERE | AT_ANY_EFFORT));
