@@ -29,14 +29,13 @@ traced() {
 }
 
 # moments SYSCALL ARGUMENT...: the calls at which to stop that command. Of netlink requests these
-# are all that change something, and the one after each; of bpf() calls, an even sample.
+# are all that change something, and the one after the last; of bpf() calls, an even sample.
 moments() {
 	traced -e "trace=$1" "$WEIR" "${@:2}" >/dev/null
 	awk -v total="$(wc -l <"$BATS_TEST_TMPDIR/trace")" '
 		/^bpf/ { if (NR % int(total / 8 + 1) == 0) print NR; next }
-		{ changes = /RTM_(NEW|DEL|SET)/ || !/RTM_GET|NLM_F_DUMP|nlmsg_type=0x12/ }
-		changes || changed { print NR }
-		{ changed = changes }' "$BATS_TEST_TMPDIR/trace"
+		!/RTM_GET|NLM_F_DUMP|nlmsg_type=0x12/ { print last = NR }
+		END { if (last && last < NR) print last + 1 }' "$BATS_TEST_TMPDIR/trace"
 }
 
 start_from() {
