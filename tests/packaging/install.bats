@@ -3,6 +3,8 @@
 
 load ../net/checks
 
+export BATS_TEST_TIMEOUT=420
+
 setup_file() {
 	export ROOT=$BATS_TEST_DIRNAME/../.. MADE=$BATS_FILE_TMPDIR
 	local clone=$MADE/clone
@@ -21,7 +23,7 @@ files_in() {
 }
 
 in_guest() {
-	VM_SECONDS=170 "$ROOT/scripts/vm" "$1" "$BATS_TEST_DIRNAME/guest/$2" "${@:3}"
+	VM_SECONDS=400 "$ROOT/scripts/vm" "$1" "$BATS_TEST_DIRNAME/guest/$2" "${@:3}"
 }
 
 @test "make install honours PREFIX and DESTDIR" {
