@@ -21,6 +21,8 @@ too fast|limit s0 any 900000gbit
 100pps|limit s0 any 100
 10mbit|limit s0 any 10mbps
 rate|limit s0 any
+the interface is missing|limit any 100mbit
+the interface is missing|block 10.0.0.1 tcp dport 25
 burst|limit s0 any 1pps burst
 "1000"|limit s0 any 1mbit burst 1000
 "10"|limit s0 any 1pps ban 10

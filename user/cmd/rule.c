@@ -23,6 +23,20 @@ static void report(const struct update *update, const struct rule *rule,
 	outcome_end(update->call);
 }
 
+static int parse(enum weir_verb verb, const struct invocation *call, struct arena *arena,
+                 struct rule *rule, struct error *error)
+{
+	struct error ignored;
+
+	if (!rule_parse_words(verb, call->words + 1, call->word_count - 1, arena, rule, error))
+		return 0;
+	if (!rule_parse_words(verb, call->words, call->word_count, arena, rule, &ignored))
+		return bad_input(error,
+		                 "the interface is missing: write \"weir %s DEV %.100s ...\"",
+		                 call->command->name, call->words[0]);
+	return -1;
+}
+
 static int add_rule(enum weir_verb verb, const struct invocation *call, struct error *error)
 {
 	SCOPED(arena_free) struct arena arena = {0};
@@ -30,8 +44,7 @@ static int add_rule(enum weir_verb verb, const struct invocation *call, struct e
 	const struct rule *replaced;
 	struct rule rule;
 
-	if (rule_parse_words(verb, call->words + 1, call->word_count - 1, &arena, &rule, error) <
-	            0 ||
+	if (parse(verb, call, &arena, &rule, error) < 0 ||
 	    (!call->force && guard_empty_list(&rule, error) < 0) ||
 	    update_begin(&update, error) < 0 ||
 	    policy_add(update.current, &rule, &update.next, &replaced, error) < 0)

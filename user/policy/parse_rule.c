@@ -26,7 +26,7 @@ static int refuse_word(const struct parser *parser, const struct rule *rule)
 		                 WORD " is out of place: write it before the address", word);
 	if (rule->verb != WEIR_LIMIT)
 		return bad_input(parser->error,
-		                 "unexpected " WORD ": %s takes only a second address, a protocol, "
+		                 "unexpected " WORD ": %s takes only to, from, a protocol, "
 		                 "syn, sport, dport and name",
 		                 word, verb_name(rule->verb));
 	if (is_keyword(word, "burst") || is_keyword(word, "stepped"))
@@ -39,9 +39,26 @@ static int refuse_word(const struct parser *parser, const struct rule *rule)
 	                 word);
 }
 
+static int refuse_stray_address(const struct parser *parser)
+{
+	const char *word = peek(parser);
+	struct prefix address;
+
+	if (!address_scan(word, strcspn(word, "/,-"), &address))
+		return 0;
+	return bad_input(parser->error,
+	                 "unexpected " WORD ": join addresses with commas, or put to or from "
+	                 "before that of the other end",
+	                 word);
+}
+
 static int parse_clause(struct parser *parser, struct limit_draft *draft)
 {
 	struct rule *rule = draft->rule;
+
+	if (refuse_stray_address(parser))
+		return -1;
+
 	int taken = rule->verb == WEIR_LIMIT ? parse_limit_clause(parser, draft) : 0;
 
 	if (!taken)

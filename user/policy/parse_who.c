@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "policy/bounds.h"
@@ -38,6 +39,11 @@ static int add_item(struct parser *parser, const char *item, struct who_draft *d
 		                   parser->error);
 	if (is_keyword(item, "any"))
 		return bad_input(parser->error, "any covers every address: write it alone");
+	if (!isdigit((unsigned char)*item) && !strchr(item, ':'))
+		return bad_input(parser->error,
+		                 WORD " is not an address: write any, one like 192.0.2.7 or "
+		                      "2001:db8::/32, or @FILE for a list",
+		                 item);
 
 	const int count = range_parse(item, draft->prefixes + who->prefix_count, parser->error);
 	if (count < 0)
