@@ -73,6 +73,8 @@ SOURCE RULE PASSED BYTES DROPPED BYTES TOKENS RETRY
 		'[.sources[].address]' stats s0 top 6
 	answers 20 '.sources | length' stats s0
 	answers 0 '.sources | length' stats s0 top 0
+	answers 3 '.sources | length' stats s0 TOP 3
+	answers 50 '.sources | length' stats s0 ALL
 	answers 50 '.sources | length' stats s0 top 4000000000
 	answers '[50,57]' '[(.sources | length), ([.sources[].passed.packets] | add)]' stats s0 all
 	says 'and 30 quieter sources' weir stats s0

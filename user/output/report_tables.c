@@ -1,10 +1,10 @@
-#include <string.h>
 #include <sys/param.h>
 
 #include "output/counters.h"
 #include "output/ranking.h"
 #include "output/report.h"
 #include "policy/format.h"
+#include "policy/keywords.h"
 #include "policy/quantity.h"
 
 /* Past this many rules, only the busiest are listed. */
@@ -14,11 +14,11 @@ int report_parse_top(char *const *words, size_t count, size_t *top, struct error
 {
 	uint32_t number;
 
-	if (count == 0 || (count == 1 && !strcmp(words[0], "all"))) {
+	if (count == 0 || (count == 1 && is_keyword(words[0], "all"))) {
 		*top = count ? REPORT_ALL : REPORT_DEFAULT_TOP;
 		return 1;
 	}
-	if (strcmp(words[0], "top") != 0)
+	if (!is_keyword(words[0], "top"))
 		return 0;
 	if (count != 2 || !number_scan(words[1], UINT32_MAX, &number))
 		return bad_input(error, "\"top\" needs a number of sources, such as \"top 50\"");
