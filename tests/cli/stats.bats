@@ -127,6 +127,16 @@ SOURCE RULE PASSED BYTES DROPPED BYTES TOKENS RETRY
 	answers '["192.0.2.9",[],[]]' '[.address, .rules, .sources]' stats s0 192.0.2.9
 }
 
+@test "a prefix is not answered for by its first address" {
+	weir limit s0 10.0.0.7 1pps
+	weir block s0 10.1.0.0/24
+	refuses 2 'more than one source' weir stats s0 10.0.0.0/24
+	refuses 2 'more than one source' weir stats s0 10.1.0.0/16
+	says 'block in from 10.1.0.0/24' weir stats s0 10.1.0.0/24
+	weir limit s0 any per /24,/56 1pps
+	answers '["10.0.0.0/24"]' '[.sources[].address]' stats s0 10.0.0.0/24
+}
+
 @test "a ban shows its time left, and unban lifts it" {
 	weir limit s0 any 1/day burst 2 ban 2h
 	count server seen 'udp dport 9'

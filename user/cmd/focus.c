@@ -30,17 +30,22 @@ static bool is_outranked(const struct search *search, const struct rule *rule)
 	return false;
 }
 
+static int refuse_wide(const struct prefix *address, struct error *error)
+{
+	char text[PREFIX_TEXT_SIZE];
+
+	return bad_input(error, "%s holds more than one source; give one address, or \"all\"",
+	                 prefix_format(address, text));
+}
+
 static int add_bucket(const struct search *search, const struct plan_target *target,
                       struct error *error)
 {
 	const struct prefix source = prefix_resize(search->address, target->key_length);
 	struct focus *focus = search->focus;
-	char text[PREFIX_TEXT_SIZE];
 
 	if (search->address->length < target->key_length)
-		return bad_input(error,
-		                 "%s holds more than one source; give one address, or \"all\"",
-		                 prefix_format(search->address, text));
+		return refuse_wide(search->address, error);
 	return engine_read_source(search->engine, target->rule, &source,
 	                          &focus->sources[focus->source_count++], error);
 }
@@ -67,15 +72,18 @@ int focus_on(const struct engine *engine, const struct prefix *address, struct f
 {
 	SCOPED(plan_free) struct plan plan = {0};
 	const struct search search = {engine, &plan, address, focus};
+	bool is_divided = false;
 
 	if (plan_build(engine_policy(engine), &plan, error) < 0)
 		return -1;
 	for (int direction = 0; direction < WEIR_DIRECTIONS; direction++) {
 		const struct plan_groups *groups = &plan.groups[direction][address->family];
 
-		for (uint32_t i = 0; i < groups->count; i++)
+		for (uint32_t i = 0; i < groups->count; i++) {
 			if (add_group(&search, &groups->at[i], error) < 0)
 				return -1;
+			is_divided |= plan_divides(&groups->at[i], address);
+		}
 	}
-	return 0;
+	return is_divided && !focus->source_count ? refuse_wide(address, error) : 0;
 }

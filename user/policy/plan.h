@@ -60,6 +60,8 @@ void plan_free(struct plan *plan);
 /* What `group` holds for the first address of `address`, or NULL. */
 const struct plan_target *plan_find(const struct plan *plan, const struct plan_group *group,
                                     const struct prefix *address);
+/* Whether `group` holds something else for a later address of `prefix`. */
+bool plan_divides(const struct plan_group *group, const struct prefix *prefix);
 
 /*
  * If allow rules let through all that `rule` matches, one of them; else NULL, as for any allow.

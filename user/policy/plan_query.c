@@ -29,6 +29,11 @@ const struct plan_target *plan_find(const struct plan *plan, const struct plan_g
 	return target == NO_TARGET ? NULL : &plan->targets[target];
 }
 
+bool plan_divides(const struct plan_group *group, const struct prefix *prefix)
+{
+	return span_at(group, prefix_first(prefix)) != span_at(group, prefix_last(prefix));
+}
+
 /* If `group` holds something for every address of `prefix`, one of its rules; else NULL. */
 static const struct rule *group_covers(const struct plan *plan, const struct plan_group *group,
                                        const struct prefix *prefix)
