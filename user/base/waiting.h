@@ -1,4 +1,4 @@
-/* Time and signals, for commands that run until they are stopped. */
+/* Clocks, and signals for commands that run until they are stopped. */
 #pragma once
 
 #include <stdbool.h>

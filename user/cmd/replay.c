@@ -6,7 +6,7 @@
 #include "cmd/options.h"
 #include "output/format.h"
 #include "output/report.h"
-#include "policy/format.h"
+#include "policy/keywords.h"
 #include "replay/outcome.h"
 
 #define LEAST_MTU 576
@@ -39,13 +39,12 @@ static void show_progress(const char *stage, const struct capture *capture)
 
 static int read_direction(const char *word, struct sides *sides, struct error *error)
 {
-	for (int direction = 0; direction < WEIR_DIRECTIONS; direction++) {
-		if (!strcasecmp(word, direction_name(direction))) {
-			sides->otherwise = direction;
-			return 0;
-		}
-	}
-	return bad_input(error, "--direction is \"in\" or \"out\", not \"%.100s\"", word);
+	const int direction = keyword_value(direction_keywords, word);
+
+	if (direction < 0)
+		return bad_input(error, "--direction is \"in\" or \"out\", not \"%.100s\"", word);
+	sides->otherwise = direction;
+	return 0;
 }
 
 static int read_sides(const struct invocation *call, struct sides *sides, struct error *error)

@@ -1,18 +1,10 @@
 #include "kernel/clock.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "base/scope.h"
+#include "base/waiting.h"
 #include "kernel/parts.h"
-
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
 
 /* A time namespace shifts this process's monotonic clock, but not that of BPF. */
 static uint64_t read_namespace_shift(void)
@@ -43,12 +35,12 @@ uint64_t engine_now(const struct engine *engine)
 		shift = read_namespace_shift();
 		knows_shift = true;
 	}
-	return read_clock(CLOCK_MONOTONIC) - shift;
+	return monotonic_ns() - shift;
 }
 
 uint64_t engine_unix_offset(const struct engine *engine)
 {
 	const uint64_t now = engine_now(engine);
 
-	return engine->stamp.has_set_clock ? 0 : read_clock(CLOCK_REALTIME) - now;
+	return engine->stamp.has_set_clock ? 0 : unix_ns() - now;
 }

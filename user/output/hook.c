@@ -2,7 +2,7 @@
 
 #include "output/rules.h"
 
-static const char *hook_name(enum weir_hook hook)
+const char *hook_name(enum weir_hook hook)
 {
 	return hook == WEIR_XDP ? "xdp" : "tc";
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "output/counters.h"
+#include "output/hook.h"
 
 const char *const cell_headings[CELLS] = {
         [CELL_SOURCE] = "SOURCE", [CELL_OFFERED] = "OFFERED", [CELL_PASSED] = "PASSED",
@@ -69,8 +70,8 @@ char *title_line(const struct view *view, char line[LINE_SIZE])
 	const uint32_t rules = engine_policy(attachment->engine)->count;
 
 	snprintf(line, LINE_SIZE, "%s: %s, %s rule%s, %s of %s sources", attachment->name,
-	         attachment->hook == WEIR_XDP ? "xdp" : "tc", format_count(rules).text,
-	         plural(rules), format_count(interface->table_used).text,
+	         hook_name(attachment->hook), format_count(rules).text, plural(rules),
+	         format_count(interface->table_used).text,
 	         format_count(interface->table_size).text);
 	return line;
 }

@@ -1,6 +1,7 @@
 #include "top/snapshot.h"
 
 #include "output/counters.h"
+#include "output/rules.h"
 #include "output/text.h"
 #include "output/timestamp.h"
 #include "top/cells.h"
@@ -52,12 +53,12 @@ static void rate_json(struct json *json, const char *key, double packets, double
 
 static void row_json(struct json *json, const struct view *view, const struct row *row)
 {
-	char text[RULE_TEXT_SIZE];
+	char text[PREFIX_TEXT_SIZE];
 
 	json_begin_object(json, NULL);
 	json_string(json, "address",
 	            row->kind == ROW_SOURCE ? prefix_format(&row->address, text) : NULL);
-	json_string(json, "rule", rule_format(view_rule(view, row), RULE_SAVED, text));
+	rule_json(json, "rule", view_rule(view, row));
 	rate_json(json, "offered", row->offered[WEIR_PACKETS], row->offered[WEIR_BYTES]);
 	rate_json(json, "passed", row->passed[WEIR_PACKETS], row->passed[WEIR_BYTES]);
 	json_integer(json, "drops", row->drops);
