@@ -79,7 +79,10 @@ that an allow leaves idle.
 
 	With _ADDR_, print the rules that name it, less those that an allow or a
 	block overrides, and its bucket under each. A source that is not in the table
-	is shown as its next packet would find it.
+	is shown as its next packet would find it. _ADDR_ may be a prefix that is one
+	source, or that has no buckets and the same rules throughout.
+
+	Outgoing packets are counted only while there are *out* rules.
 
 	PASSED, DROPPED, MARKED, DELAYED and MONITORED count packets; the last three
 	appear once they are not zero. TOKENS is what a bucket holds now: packets,
@@ -240,8 +243,8 @@ packet is in exactly one of the interface's five.
 
 *sources*
 	A row for each bucket: *address*, *rule*, the five counters, the bucket's
-	level and *ban_left_ms*. The worst come first, except with *all*, where they
-	are in no order.
+	level and *ban_left_ms*. The worst come first, except with *all* or _ADDR_,
+	where they are in no order.
 
 A bucket's level is *tokens*, which is negative in debt, *token_unit* and
 *retry_after_ms*. *tokens* counts packets unless the rule has only a bit rate.
@@ -291,6 +294,9 @@ event has *count*.
 	The policy that weir@_DEV_.service applies whenever _DEV_ appears, and on
 	reload.
 
+/run/weir.lock
+	An empty file, by which changes take turns.
+
 # EXAMPLES
 
 Hold every source to 100 Mbit/s, and one of them to less:
@@ -310,8 +316,9 @@ weir --json stats eth0 all | jq -r '.sources[] | select(.ban_left_ms > 0).addres
 Keep the policy across reboots:
 
 ```
+mkdir -p /etc/weir
 weir save eth0 > /etc/weir/eth0.conf
-systemctl enable weir@eth0
+systemctl enable --now weir@eth0
 ```
 
 # SEE ALSO

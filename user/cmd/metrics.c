@@ -80,7 +80,7 @@ const struct command metrics_command = {
         .name = "metrics",
         .usage = "",
         .summary = "print or serve Prometheus metrics",
-        .help = "Prints the counters of every attached interface in Prometheus's text format:\n"
+        .help = "Print the counters of every attached interface in Prometheus's text format:\n"
                 "packets and bytes by interface, direction, rule and verdict, table use, overflow\n"
                 "and bans. With --listen it serves them at /metrics until it is stopped, on\n"
                 "127.0.0.1 unless an address is given.\n",
