@@ -7,22 +7,20 @@
 WEIR_INLINE __u64 match_selectors(const struct weir_packet *packet)
 {
 	const volatile struct weir_selectors *selectors = &shape.selectors;
-	__u64 matched;
+	__u64 matched = selectors->by_protocol[packet->family & 1][(__u8)packet->protocol];
 
-	if (unlikely(packet->protocol == WEIR_PROTOCOL_HIDDEN))
+	if (likely(packet->flags & WEIR_HAS_PORTS)) {
+		if (selectors->by_port[WEIR_FROM])
+			matched &= cell(selectors->by_port[WEIR_FROM] + packet->port[WEIR_FROM]);
+		if (selectors->by_port[WEIR_TO])
+			matched &= cell(selectors->by_port[WEIR_TO] + packet->port[WEIR_TO]);
+		return packet->flags & WEIR_IS_SYN ? matched : matched & ~selectors->need_syn;
+	}
+	if (packet->protocol == WEIR_PROTOCOL_HIDDEN)
 		matched = ~(selectors->allows & selectors->need_protocol);
-	else
-		matched = cell(selectors->by_protocol + packet->family * 256 + packet->protocol);
-
-	if (unlikely(packet->flags & WEIR_HIDES_PORTS))
+	if (packet->flags & WEIR_HIDES_PORTS)
 		return matched & ~(selectors->allows & selectors->need_ports);
-	if (!(packet->flags & WEIR_HAS_PORTS))
-		return matched & ~selectors->need_ports;
-	if (selectors->by_port[WEIR_FROM])
-		matched &= cell(selectors->by_port[WEIR_FROM] + packet->port[WEIR_FROM]);
-	if (selectors->by_port[WEIR_TO])
-		matched &= cell(selectors->by_port[WEIR_TO] + packet->port[WEIR_TO]);
-	return packet->flags & WEIR_IS_SYN ? matched : matched & ~selectors->need_syn;
+	return matched & ~selectors->need_ports;
 }
 
 WEIR_INLINE bool span_starts_by(__u32 spans, __u32 span, const struct weir_address *address,

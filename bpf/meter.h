@@ -114,7 +114,9 @@ WEIR_INLINE void note_refusal(struct weir_cpu *cpu, const struct weir_meter *met
 		wait = LEAST_TOTAL_REFUSAL_NS;
 	if (cpu->now + wait < walk->until)
 		walk->until = cpu->now + wait;
-	if (weir_scope_rule(charge->who.scope) == walk->refuser)
+	/* A packet that a narrower bucket marks would not come to this total. */
+	if (weir_scope_rule(charge->who.scope) == walk->refuser &&
+	    (!is_total(charge) || (charge->step_flags & WEIR_STEP_DROP_ONLY)))
 		walk->flags |= WEIR_WALK_STILL_EMPTY;
 }
 

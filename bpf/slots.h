@@ -71,13 +71,17 @@ WEIR_INLINE __u16 tag_of(__u64 flow)
 WEIR_INLINE struct weir_slot *slot_find(struct weir_cpu *cpu, __u64 flow)
 {
 	__u64 place = first_slot(flow);
+	struct weir_slot *slot;
 
 	if (unlikely(cpu->slot_tags[place] != tag_of(flow))) {
 		place = opaque(place ^ 1) % WEIR_SLOTS;
 		if (cpu->slot_tags[place] != tag_of(flow))
 			return NULL;
 	}
-	return likely(cpu->slots[place].flow == flow) ? &cpu->slots[place] : NULL;
+	slot = &cpu->slots[place];
+	barrier_var(slot); /* or its address is worked out again for each field */
+	__builtin_assume(slot != NULL);
+	return likely(slot->flow == flow) ? slot : NULL;
 }
 
 WEIR_INLINE bool slot_holds(const struct weir_cpu *cpu, const struct weir_slot *slot, __u64 left)
@@ -108,8 +112,7 @@ GLOBAL int slot_serve_irregular(struct weir_cpu *cpu, struct weir_slot *slot)
 
 WEIR_INLINE int regular_counters(void)
 {
-	return shape.most_charges < WEIR_SLOT_COUNTERS ? (int)shape.most_charges + 1
-	                                               : WEIR_SLOT_COUNTERS;
+	return shape.most_charges > 1 ? WEIR_SLOT_COUNTERS : 2;
 }
 
 /* If the slot's outcome holds for the packet, counts it and returns true. Counting to a counter
@@ -128,8 +131,7 @@ WEIR_INLINE bool slot_serve(struct weir_cpu *cpu, struct weir_slot *slot)
 	count_on_cpu(cpu, slot->counters[1], size);
 	if (shape.most_charges > 1) {
 		count_on_cpu(cpu, slot->counters[2], size);
-		if (regular_counters() > 3)
-			count_on_cpu(cpu, slot->counters[3], size);
+		count_on_cpu(cpu, slot->counters[3], size);
 	}
 	return true;
 }

@@ -112,10 +112,12 @@ struct weir_cpu {
 	__u32 clock_reads;    /* in this tick */
 	__u32 sweeps_left[2]; /* in this tick, for ordinary and for hot sources */
 	__u32 newcomers;      /* packets in this tick whose source had no entry */
-	struct weir_count counters[WEIR_CPU_COUNTER_ROOM];
-	struct weir_walk walk WEIR_CACHE_ALIGNED;
-	__u32 candidates[1 << WEIR_CANDIDATE_BITS];
+	/* An instruction reaches 32 KiB, so what every packet touches starts below that. */
 	__u16 slot_tags[WEIR_SLOTS]; /* of each slot's flow: a cold flow reads only these */
+	struct weir_walk walk;
+	struct weir_count counters[WEIR_CPU_COUNTER_ROOM];
+	__u32 candidates[1 << WEIR_CANDIDATE_BITS];
+
 	struct weir_slot slots[WEIR_SLOTS] WEIR_CACHE_ALIGNED;
 	struct weir_slot_sources slot_sources[WEIR_SLOTS];
 };

@@ -93,14 +93,15 @@ struct weir_group {
 	__u8 side;
 };
 
-/* Masks with a bit for each selector. The tables are in weir_cells; 0 means that there is none. */
+/* Masks with a bit for each selector. The ports' tables are in weir_cells; 0 means none. */
 struct weir_selectors {
-	__u32 by_protocol; /* 256 cells for each family */
+
 	__u32 by_port[WEIR_SIDES];
 	__u64 need_protocol;
 	__u64 need_ports; /* or flags */
 	__u64 need_syn;
 	__u64 allows;
+	__u64 by_protocol[WEIR_FAMILIES][256];
 };
 
 enum weir_feature {

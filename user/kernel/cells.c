@@ -26,25 +26,6 @@ bool selector_matches_all(const struct selector *selector)
 	return selector->protocol == PROTOCOL_ANY && !needs_ports(selector);
 }
 
-struct weir_selectors selectors_lay_out(const struct plan *plan, struct cells *cells)
-{
-	struct weir_selectors selectors = {.by_protocol =
-	                                           cells_claim(cells, WEIR_FAMILIES * PROTOCOLS)};
-
-	for (uint32_t i = 0; i < plan->selector_count; i++) {
-		const struct selector *selector = plan->selectors[i].selector;
-
-		selectors.allows |= (uint64_t)plan->selectors[i].allows << i;
-		selectors.need_protocol |= (uint64_t)!selector_matches_all(selector) << i;
-		selectors.need_ports |= (uint64_t)needs_ports(selector) << i;
-		selectors.need_syn |= (uint64_t)selector->syn << i;
-		for (int side = 0; side < WEIR_SIDES; side++)
-			if (selector->ports[side].count && !selectors.by_port[side])
-				selectors.by_port[side] = cells_claim(cells, PORTS);
-	}
-	return selectors;
-}
-
 static bool matches_protocol(const struct selector *selector, int family, int protocol)
 {
 	switch (selector->protocol) {
@@ -57,6 +38,28 @@ static bool matches_protocol(const struct selector *selector, int family, int pr
 	default:
 		return protocol == selector->protocol;
 	}
+}
+
+struct weir_selectors selectors_lay_out(const struct plan *plan, struct cells *cells)
+{
+	struct weir_selectors selectors = {};
+
+	for (uint32_t i = 0; i < plan->selector_count; i++) {
+		const struct selector *selector = plan->selectors[i].selector;
+
+		selectors.allows |= (uint64_t)plan->selectors[i].allows << i;
+		selectors.need_protocol |= (uint64_t)!selector_matches_all(selector) << i;
+		selectors.need_ports |= (uint64_t)needs_ports(selector) << i;
+		selectors.need_syn |= (uint64_t)selector->syn << i;
+		for (int family = 0; family < WEIR_FAMILIES; family++)
+			for (int protocol = 0; protocol < PROTOCOLS; protocol++)
+				selectors.by_protocol[family][protocol] |=
+				        (uint64_t)matches_protocol(selector, family, protocol) << i;
+		for (int side = 0; side < WEIR_SIDES; side++)
+			if (selector->ports[side].count && !selectors.by_port[side])
+				selectors.by_port[side] = cells_claim(cells, PORTS);
+	}
+	return selectors;
 }
 
 /* Marks where each range starts and ends, then carries the marks along. The table is indexed by
@@ -80,11 +83,6 @@ static void fill_ports(const struct plan *plan, int side, uint64_t *by_port)
 void selectors_fill(const struct plan *plan, const struct weir_selectors *selectors,
                     const struct cells *cells)
 {
-	for (uint32_t i = 0; i < plan->selector_count; i++)
-		for (int cell = 0; cell < WEIR_FAMILIES * PROTOCOLS; cell++)
-			if (matches_protocol(plan->selectors[i].selector, cell / PROTOCOLS,
-			                     cell % PROTOCOLS))
-				cells->at[selectors->by_protocol + cell] |= 1ULL << i;
 	for (int side = 0; side < WEIR_SIDES; side++)
 		if (selectors->by_port[side])
 			fill_ports(plan, side, &cells->at[selectors->by_port[side]]);
