@@ -158,11 +158,12 @@ WEIR_INLINE bool meter_only(struct weir_cpu *cpu, __u32 how)
 WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how, bool several)
 {
 	struct weir_walk *walk = &cpu->walk;
-	const enum weir_verb verb = match_groups(cpu);
+	const enum weir_verb verb = match_groups(cpu, how & TRY_ONLY_LIMITS);
 
 	if (shape.role.stage == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
 		walk->charge_count = 0;
 	} else if (verb == WEIR_LIMIT) {
+		walk->flags |= WEIR_WALK_ONLY_LIMITS;
 		if (!several)
 			return meter_only(cpu, how);
 		meter_several(cpu);
@@ -261,7 +262,7 @@ WEIR_INLINE void decide(struct weir_cpu *cpu, const struct weir_slot *slot)
 {
 	const bool hot = slot && is_still_hot(cpu, slot);
 	const __u32 refuser = hot ? refuser_of(slot) : WEIR_NO_REFUSER;
-	__u32 how = hot ? TRY_HOT : 0;
+	__u32 how = hot ? TRY_HOT | (slot->flags & WEIR_SLOT_ONLY_LIMITS ? TRY_ONLY_LIMITS : 0) : 0;
 
 	if (shape.most_charges > 1) {
 		decide_by_several(cpu, how, refuser);
@@ -273,20 +274,19 @@ WEIR_INLINE void decide(struct weir_cpu *cpu, const struct weir_slot *slot)
 	}
 }
 
-/* The same for a frame that has no source. */
-GLOBAL int decide_without_source(struct weir_cpu *cpu, __u32 malformed)
+/* The same for a frame that no rule governs. */
+WEIR_INLINE void decide_without_rules(struct weir_cpu *cpu, bool malformed)
 {
 	const struct weir_shared *shared = shared_state();
 
-	if (!cpu || !shared)
-		return 0;
+	if (!shared)
+		return;
 	walk_begin(cpu, shared, false, WEIR_NO_REFUSER);
 	if (stands_aside(shared) || shape.role.stage == WEIR_BACK)
-		return 0;
+		return;
 	if (malformed) {
 		cpu->walk.outcome.verdict = WEIR_DROPPED;
 		count_packet(cpu, WEIR_MALFORMED_COUNTER);
 	}
 	count_packet(cpu, weir_interface_counter(shape.role.direction, cpu->walk.outcome.verdict));
-	return 0;
 }

@@ -18,6 +18,8 @@ WEIR_INLINE __u64 match_selectors(const struct weir_packet *packet)
 	}
 	if (packet->protocol == WEIR_PROTOCOL_HIDDEN)
 		matched = ~(selectors->allows & selectors->need_protocol);
+	if (packet->flags & WEIR_ONLY_CLAIMS_PROTOCOL)
+		matched &= ~(selectors->allows & selectors->need_protocol);
 	if (packet->flags & WEIR_HIDES_PORTS)
 		return matched & ~(selectors->allows & selectors->need_ports);
 	return matched & ~selectors->need_ports;
@@ -57,14 +59,14 @@ GLOBAL int search_spans(const struct weir_address *address, __u32 family, __u32 
 	return (int)cell(spans + (family == WEIR_IPV4 ? first : first * WEIR_IPV6_SPAN_CELLS + 2));
 }
 
-WEIR_INLINE __u32 find_chain(const volatile struct weir_group *group,
-                             const struct weir_packet *packet)
+/* 0 if the address has no chain. */
+WEIR_INLINE __u64 find_index_cell(const volatile struct weir_group *group,
+                                  const struct weir_packet *packet)
 {
 	const struct weir_address *address = &packet->address[group->side & 1];
 	const volatile struct weir_table *table = &group->table;
 	__u64 offset;
 	__u64 place;
-	__u64 entry;
 
 	if (!uses(WEIR_USES_TABLES) || !table->index_size)
 		return group->step;
@@ -79,9 +81,18 @@ WEIR_INLINE __u32 find_chain(const volatile struct weir_group *group,
 		           ~cell(table->sieve + (part >> WEIR_WORD_PART_BITS))))
 			return 0;
 	}
-	entry = cell(table->index + place);
-	return entry >> 32 ? (__u32)search_spans(address, packet->family, table->spans, entry)
-	                   : entry;
+	return cell(table->index + place);
+}
+
+WEIR_INLINE __u32 find_chain(const volatile struct weir_group *group,
+                             const struct weir_packet *packet)
+{
+	const __u64 entry = find_index_cell(group, packet);
+
+	if (!uses(WEIR_USES_TABLES) || !(entry >> 32))
+		return entry;
+	return search_spans(&packet->address[group->side & 1], packet->family, group->table.spans,
+	                    entry);
 }
 
 WEIR_INLINE bool group_applies(const volatile struct weir_group *group,
@@ -127,8 +138,22 @@ WEIR_INLINE void list_charges(struct weir_cpu *cpu, __u32 first_step, __u32 side
 	}
 }
 
+/* A quick look, for a policy of a few narrow rules. It can err towards true. */
+WEIR_INLINE bool may_be_governed(const struct weir_walk *walk)
+{
+	const __u32 family = walk->packet.family & 1;
+
+	for (__u32 i = 0;
+	     i < WEIR_MOST_NARROW_GROUPS && i < shape.most_groups && i < shape.group_count[family];
+	     i++)
+		if (group_applies(&shape.groups[family][i], walk) &&
+		    find_index_cell(&shape.groups[family][i], &walk->packet))
+			return true;
+	return false;
+}
+
 /* Lists the packet's charges and returns their verb. An allow or a block comes first and alone. */
-WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu)
+WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu, bool only_limits)
 {
 	const struct weir_walk *walk = &cpu->walk;
 
@@ -139,6 +164,8 @@ WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu)
 
 		if (i >= shape.group_count[family])
 			break;
+		if (uses(WEIR_USES_ALLOW_OR_BLOCK) && only_limits && group->verb != WEIR_LIMIT)
+			continue;
 		first_step = group_applies(group, walk) ? find_chain(group, &walk->packet) : 0;
 		if (!first_step)
 			continue;

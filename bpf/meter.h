@@ -5,14 +5,13 @@
 #include "table.h"
 
 #define LEAST_LEASE_PACKETS 8
-/* Flooders wait this long for an empty total, which spares them a look for each token issued. */
-#define LEAST_TOTAL_REFUSAL_NS NS_PER_MS
 
 enum try_flag {
 	TRY_HOT = 1 << 0,
 	TRY_CLOCK_CHECKED = 1 << 1,
+	TRY_ONLY_LIMITS = 1 << 2,
 	TRY_OVERFLOW =
-	        1 << 2, /* its entry is still on the way out, or another source has the same key */
+	        1 << 3, /* its entry is still on the way out, or another source has the same key */
 };
 
 /* Where a charge's tokens are. */
@@ -73,9 +72,9 @@ WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, const struct weir_charge *cha
 	struct weir_source *source = in_table ? seek_source(cpu, charge->key) : NULL;
 	struct weir_shared *shared;
 
-	/* Has the end of the entry fetched from memory together with its start. */
+	/* Has the counters fetched from memory together with the start of the entry. */
 	if (source)
-		(void)READ_ONCE(source->calm_at);
+		(void)READ_ONCE(source->counts[WEIR_COLUMN_PASSED].bytes);
 	*bucket = (struct bucket){.rule = rule_of(&charge->who)};
 	if (!bucket->rule)
 		return false;
@@ -101,17 +100,19 @@ WEIR_INLINE bool may_borrow(const struct weir_rule *rule, const struct weir_pack
 	       (uses(WEIR_USES_ECN) && rule->action == WEIR_ECN && packet->ecn);
 }
 
-/* For a hot flow: how long this bucket will go on refusing. */
+/* For a hot flow: how long this bucket will go on refusing. Letting a few tokens gather spares a
+ * flooder a look for each, but would cost TCP under its own bit rate a long run of segments. */
 WEIR_INLINE void note_refusal(struct weir_cpu *cpu, const struct weir_meter *meter,
-                              const struct weir_charge *charge, __s64 shortfall)
+                              const struct weir_charge *charge, enum weir_unit unit,
+                              __s64 shortfall)
 {
 	struct weir_walk *walk = &cpu->walk;
 	__u64 wait = weir_wait_ns(meter, shortfall, cpu->now);
 
 	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock)
 		walk->flags |= WEIR_WALK_FINE_CLOCK;
-	else if (is_total(charge) && wait < LEAST_TOTAL_REFUSAL_NS)
-		wait = LEAST_TOTAL_REFUSAL_NS;
+	else if (wait < meter->least_refusal_ns && (unit == WEIR_PACKETS || is_total(charge)))
+		wait = meter->least_refusal_ns;
 	if (cpu->now + wait < walk->until)
 		walk->until = cpu->now + wait;
 	/* A packet that a narrower bucket marks would not come to this total. */
@@ -158,6 +159,7 @@ GLOBAL int note_loan(struct weir_cpu *cpu, __u32 meter_index, __s64 shortfall, _
 /* What a bucket's words said. */
 struct attempt {
 	bool clock_checked;
+	bool was_spent;              /* either was less than full */
 	__s64 shortfall[WEIR_UNITS]; /* positive where it borrowed or was refused */
 };
 
@@ -189,9 +191,7 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 	    bucket->source && is_calm(bucket->source->calm_at, cpu->now))
 		return TAKE_CHECK_CLOCK;
 	if (result == TAKE_DONE) {
-		if (uses(WEIR_USES_BAN) && bucket->source && take.level == meter->burst &&
-		    (bucket->source->calm_at & WEIR_INHERITED))
-			__sync_fetch_and_and(&bucket->source->calm_at, ~WEIR_INHERITED);
+		attempt->was_spent |= uses(WEIR_USES_BAN) && take.level < meter->burst;
 		attempt->shortfall[unit] = weir_shortfall(meter, take.level, take.cost);
 		take.level -= take.cost;
 	}
@@ -200,7 +200,7 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 			note_spare(walk, meter, &take, unit);
 		if (falls_short(meter, &take)) {
 			walk->flags |= unit == WEIR_BYTES ? WEIR_WALK_BY_SIZE : 0;
-			note_refusal(cpu, meter, charge,
+			note_refusal(cpu, meter, charge, unit,
 			             weir_shortfall(meter, take.level, take.cost) + take.floor);
 		}
 	}
@@ -287,6 +287,9 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 	}
 
 	if (likely(result == TAKE_DONE)) {
+		if (uses(WEIR_USES_BAN) && bucket.source && !attempt.was_spent &&
+		    (bucket.source->calm_at & WEIR_INHERITED))
+			__sync_fetch_and_and(&bucket.source->calm_at, ~WEIR_INHERITED);
 		charge->state |= WEIR_CHARGE_TAKEN;
 		charge->verdict = judge_taken(cpu, &bucket, &attempt);
 	} else if (result == TAKE_SHORT) {

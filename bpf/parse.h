@@ -21,6 +21,7 @@
 #define PPPOE_HEADER_BYTES 6
 #define PPP_IPV4 0x21
 #define PPP_IPV6 0x57
+#define IPV4_MORE_FRAGMENTS 0x2000
 #define IPV4_FRAGMENT_OFFSET 0x1fff
 #define IPV6_FRAGMENT_OFFSET 0xfff8
 #define UDP_HEADER_BYTES 8
@@ -126,6 +127,9 @@ WEIR_INLINE bool parse_ipv4(const struct frame *frame, struct cursor *cursor,
 
 	if (unlikely(!ip || (frame->deep ? ip->ihl < 5 : ip->ihl != 5)))
 		return false;
+	if (!frame->deep &&
+	    unlikely(ip->frag_off & bpf_htons(IPV4_MORE_FRAGMENTS | IPV4_FRAGMENT_OFFSET)))
+		return false;
 	packet->family = WEIR_IPV4;
 	packet->address[WEIR_FROM] = (struct weir_address){bpf_be64_to_cpu((__u64)ip->saddr), 0};
 	packet->address[WEIR_TO] = (struct weir_address){bpf_be64_to_cpu((__u64)ip->daddr), 0};
@@ -134,7 +138,11 @@ WEIR_INLINE bool parse_ipv4(const struct frame *frame, struct cursor *cursor,
 	/* A GSO packet of over 64 KB has no length here. */
 	cursor->end = ip->tot_len ? cursor->offset + bpf_ntohs(ip->tot_len) : frame->length;
 	cursor->offset += frame->deep ? ip->ihl * 4 : sizeof(*ip);
-	cursor->later_fragment = ip->frag_off & bpf_htons(IPV4_FRAGMENT_OFFSET);
+	cursor->later_fragment = frame->deep && (ip->frag_off & bpf_htons(IPV4_FRAGMENT_OFFSET));
+	/* Linux trims such a fragment to a multiple of 8, and takes the rest from the next one. */
+	if (frame->deep && (ip->frag_off & bpf_htons(IPV4_MORE_FRAGMENTS)) &&
+	    cursor->end > cursor->offset)
+		cursor->end -= (cursor->end - cursor->offset) % 8;
 	return true;
 }
 
@@ -299,6 +307,9 @@ WEIR_INLINE enum parsed parse_ip(const struct frame *frame, struct cursor *curso
 			return PARSED_MALFORMED;
 		packet->flags |= WEIR_HIDES_PORTS;
 	}
+	/* Reassembly goes by the first fragment's protocol, so a later one can name any. */
+	if (family == WEIR_IPV6 && cursor->later_fragment)
+		packet->flags |= WEIR_ONLY_CLAIMS_PROTOCOL;
 	if (frame->hook == WEIR_TC)
 		count_segments(frame, cursor->offset, packet);
 	return PARSED_IP;

@@ -100,7 +100,7 @@ GLOBAL int slot_serve_irregular(struct weir_cpu *cpu, struct weir_slot *slot)
 {
 	if (!cpu || !slot)
 		return false;
-	if (slot->needs_fine_clock)
+	if (slot->flags & WEIR_SLOT_FINE_CLOCK)
 		clock_read(cpu);
 	if (!slot_holds(cpu, slot, allowance_after(cpu, slot)))
 		return false;
@@ -177,8 +177,9 @@ WEIR_INLINE void slot_set_term(struct weir_slot *slot, const struct weir_walk *w
 {
 	slot->until = walk->until;
 	slot->least_bytes = walk->flags & WEIR_WALK_BY_SIZE ? walk->packet.bytes : 0;
-	slot->needs_fine_clock = !!(walk->flags & WEIR_WALK_FINE_CLOCK);
-	slot->is_irregular |= slot->needs_fine_clock;
+	slot->flags = (walk->flags & WEIR_WALK_FINE_CLOCK ? WEIR_SLOT_FINE_CLOCK : 0) |
+	              (walk->flags & WEIR_WALK_ONLY_LIMITS ? WEIR_SLOT_ONLY_LIMITS : 0);
+	slot->is_irregular |= slot->flags & WEIR_SLOT_FINE_CLOCK;
 }
 
 /* A flooding source takes each token as it comes, and its slot's refusal then holds again. */

@@ -38,7 +38,7 @@ WEIR_INLINE const struct weir_outcome *find_outcome(void *context, enum weir_hoo
 	__u64 flow;
 
 	if (unlikely(parsed != PARSED_IP)) {
-		decide_without_source(cpu, parsed == PARSED_MALFORMED);
+		decide_without_rules(cpu, parsed == PARSED_MALFORMED);
 		return &walk->outcome;
 	}
 	flow = flow_of(walk);
@@ -46,7 +46,10 @@ WEIR_INLINE const struct weir_outcome *find_outcome(void *context, enum weir_hoo
 	if (likely(slot && slot_serve(cpu, slot)))
 		return &slot->outcome;
 	walk->flow = flow;
-	decide(cpu, slot);
+	if (uses(WEIR_USES_NARROW_RULES) && !slot && !may_be_governed(walk))
+		decide_without_rules(cpu, false);
+	else
+		decide(cpu, slot);
 	return &walk->outcome;
 }
 

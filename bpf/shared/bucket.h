@@ -39,11 +39,12 @@ struct weir_meter {
 	__u64 step_ns;      /* 0 for a continuous refill */
 	__u32 revision;
 	__u32 needs_fine_clock;
-	__s64 credit;      /* the debt that `ecn` or `delay` may run up */
-	__u64 origin;      /* the supply when this revision began */
-	__s64 kept;        /* the most that a bucket held then */
-	__s64 lease_floor; /* leases come only from above this level */
-	__u64 phase_ns;    /* added to the time, puts steps on multiples of step_ns */
+	__s64 credit;           /* the debt that `ecn` or `delay` may run up */
+	__u64 origin;           /* the supply when this revision began */
+	__s64 kept;             /* the most that a bucket held then */
+	__s64 lease_floor;      /* leases come only from above this level */
+	__u64 least_refusal_ns; /* for a hot flow */
+	__u64 phase_ns;         /* added to the time, puts steps on multiples of step_ns */
 	struct weir_ratio ns_per_part;
 	__s64 former_debt; /* as deepest_debt, for the levels at `origin` */
 };

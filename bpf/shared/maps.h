@@ -84,14 +84,19 @@ WEIR_INLINE __u32 weir_rule_counter(__u32 rule, __u32 verdict)
 #define WEIR_SLOT_COUNTERS 4
 #define WEIR_SLOT_SOURCES 3
 
+enum weir_slot_flag {
+	WEIR_SLOT_FINE_CLOCK = 1 << 0,
+	WEIR_SLOT_ONLY_LIMITS = 1 << 1, /* no allow or block matches the flow */
+};
+
 /* What a CPU remembers of a hot flow: its outcome, and for how long and how much that holds. */
 struct weir_slot {
 	__u64 flow;
 	__u64 until;
 	__u64 allowance; /* packets over bytes, 31 bits in each half */
 	__u16 least_bytes;
-	__u8 needs_fine_clock;
 	__u8 is_irregular;
+	__u8 flags;
 	struct weir_outcome outcome;
 	__u32 counters[WEIR_SLOT_COUNTERS];
 	__u64 granted; /* less the allowance, what its sources have yet to count */

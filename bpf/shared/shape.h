@@ -122,7 +122,10 @@ enum weir_feature {
 	WEIR_USES_LONG_PREFIXES = 1 << 14, /* past /64 */
 	WEIR_USES_SET_CLOCK = 1 << 15,
 	WEIR_USES_TRACE = 1 << 16,
+	WEIR_USES_NARROW_RULES = 1 << 17, /* a few groups, none of which covers every packet */
 };
+
+#define WEIR_MOST_NARROW_GROUPS 4
 
 /* What tells one flow from another. Its seeds are new for each program, so that a program never
  * takes the slot of another for its own. */

@@ -14,6 +14,7 @@ enum weir_packet_flag {
 	WEIR_IS_SYN = 1 << 2,          /* and no ACK */
 	WEIR_IS_LINK_CONTROL = 1 << 3, /* neighbour discovery or DHCP */
 	WEIR_IS_DHCP = 1 << 4,
+	WEIR_ONLY_CLAIMS_PROTOCOL = 1 << 5,
 };
 
 struct weir_packet {
@@ -69,6 +70,7 @@ enum weir_walk_flag {
 	WEIR_WALK_BY_SIZE = 1 << 4,     /* a smaller packet might not be refused */
 	WEIR_WALK_OVERFLOW = 1 << 5,    /* some source had no entry */
 	WEIR_WALK_STILL_EMPTY = 1 << 6, /* `refuser` has nothing left for the next packet */
+	WEIR_WALK_ONLY_LIMITS = 1 << 7, /* no allow or block matched */
 };
 
 struct weir_walk {

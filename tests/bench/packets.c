@@ -15,10 +15,10 @@
 
 #include "textbook.skel.h"
 
-#define ROUNDS 7
+#define ROUNDS 11
 #define FEW_SOURCES 1000
-#define FEW_SOURCES_LAP 2100000
-#define MANY_SOURCES_LAP 600000
+#define FEW_SOURCES_LAP 1500000
+#define MANY_SOURCES_LAP 450000
 #define MOST_STAGES 2
 #define MIB (1024.0 * 1024)
 
@@ -30,7 +30,9 @@ struct runner {
 	struct subject stages[MOST_STAGES];
 	int stage_count;
 	double started;
-	double ns[ROUNDS];
+	/* The quickest laps so far: a neighbour on the host can only slow one down. */
+	double ns[MOST_STAGES];
+	double empty_ns[MOST_STAGES];
 };
 
 static void runner_close(struct runner *runner)
@@ -81,14 +83,12 @@ static int load_textbook(struct runner *runner, struct error *error)
 	return 0;
 }
 
-/* ns a packet above the empty program, which runs just before. */
-static int run_lap(struct stopwatch *stopwatch, struct runner *runner, uint64_t seed, double *ns,
+static int run_lap(struct stopwatch *stopwatch, struct runner *runner, uint64_t seed, bool counts,
                    struct error *error)
 {
 	const uint32_t packets =
 	        runner->workload->sources > FEW_SOURCES ? MANY_SOURCES_LAP : FEW_SOURCES_LAP;
 
-	*ns = 0;
 	stopwatch_aim(stopwatch, runner->workload, seed);
 	for (int i = 0; i < runner->stage_count; i++) {
 		struct subject empty = stopwatch_empty(stopwatch, runner->stages[i].hook);
@@ -97,7 +97,10 @@ static int run_lap(struct stopwatch *stopwatch, struct runner *runner, uint64_t 
 
 		if (floor < 0 || cost < 0)
 			return refused(error, "the test run failed");
-		*ns += cost - floor;
+		if (counts) {
+			runner->ns[i] = MIN(runner->ns[i] ?: cost, cost);
+			runner->empty_ns[i] = MIN(runner->empty_ns[i] ?: floor, floor);
+		}
 	}
 	return 0;
 }
@@ -133,29 +136,25 @@ static bool counters_are_right(const struct runner *runner)
 	return counted[0] == last->passed && counted[1] == last->dropped;
 }
 
-static int compare_doubles(const void *one, const void *other)
+static double ns_above_empty(const struct runner *runner)
 {
-	return (*(const double *)one > *(const double *)other) -
-	       (*(const double *)one < *(const double *)other);
-}
+	double ns = 0;
 
-static double median_ns(struct runner *runner)
-{
-	qsort(runner->ns, ROUNDS, sizeof(runner->ns[0]), compare_doubles);
-	return runner->ns[ROUNDS / 2];
+	for (int i = 0; i < runner->stage_count; i++)
+		ns += runner->ns[i] - runner->empty_ns[i];
+	return ns;
 }
 
 /* The two take turns, after laps that fill their tables. */
 static int race(struct stopwatch *stopwatch, struct runner *runners[2], uint64_t seed,
                 struct error *error)
 {
-	const int warm_up = runners[0]->workload->table ? 10 : 1;
+	const int warm_up = runners[0]->workload->table ? 14 : 2;
 
 	runners[0]->started = runners[1]->started = seconds_now();
 	for (int round = -warm_up; round < ROUNDS; round++)
 		for (int i = 0; i < 2; i++)
-			if (run_lap(stopwatch, runners[i], seed, &runners[i]->ns[MAX(round, 0)],
-			            error))
+			if (run_lap(stopwatch, runners[i], seed, round >= 0, error))
 				return -1;
 	for (int i = 0; i < 2; i++)
 		if (!verdicts_are_right(runners[i]) || !counters_are_right(runners[i]))
@@ -189,7 +188,7 @@ static int measure(struct stopwatch *stopwatch, const struct workload *workload,
 	    race(stopwatch, runners, seed, error))
 		return failed_in(error, "%s", workload->name);
 	printf("%s\t%s\t%.1f\t%.1f\tns\t%g\n", workload->variant_of ? "variant" : "packet",
-	       workload->name, median_ns(&weir), median_ns(&rival), workload->target);
+	       workload->name, ns_above_empty(&weir), ns_above_empty(&rival), workload->target);
 	if (workload == &workloads[0])
 		printf("budget\tThe default table, with all other maps\t%.1f\t48\tMiB\t1\n",
 		       (double)engine_memory(weir.weir->engine) / MIB);

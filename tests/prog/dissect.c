@@ -111,6 +111,12 @@ static void read_ipv4(struct rest rest, struct dissection *found)
 	found->protocol = header[9];
 	end_at(&rest, get16(header + 2));
 	pass_over(&rest, (header[0] & 15) * 4);
+	if (header[6] & 0x20) {
+		/* A receiver keeps whole units of 8 bytes of all but the last fragment. */
+		const uint32_t kept = (rest.size + rest.missing) & ~7U;
+
+		rest.size = kept < rest.size ? kept : rest.size;
+	}
 	if (!(get16(header + 6) & 0x1fff))
 		read_ports(rest, found);
 }
@@ -142,6 +148,7 @@ static void read_ipv6(struct rest rest, struct dissection *found)
 		pass_over(&rest, is_fragment ? 8 : 8 * (rest.at[1] + 1));
 	}
 	found->hides_protocol = is_extension(found->protocol);
+	found->only_claims_protocol = is_later;
 	if (is_later)
 		return;
 	found->hides_ports = found->hides_protocol;

@@ -1,4 +1,6 @@
 /* However a packet is wrapped, cut up or merged, it is charged to its own source. */
+#include <netinet/ip.h>
+
 #include <errno.h>
 
 #include "framings.h"
@@ -246,7 +248,35 @@ static void the_largest_debt_is_not_forgotten(struct rig *rig)
 	assert_int_equal(rig_send(rig, &packet, 3), 1);
 }
 
-RIG_TESTS(RIG_TEST(every_framing_reaches_the_same_bucket, EVERYWHERE),
+/* The receiver keeps 8 of these 14 bytes, and takes the flags from the next fragment. */
+static void flags_that_reassembly_discards_are_hidden(struct rig *rig)
+{
+	struct packet packet = PACKET(.protocol = IPPROTO_TCP, .dport = 22, .flags = TH_ACK);
+
+	rig_load(rig, "block any tcp syn dport 22");
+	put16(packet.bytes + packet.ip_at + 6, IP_MF);
+	packet_finish(&packet, packet.ip_at + 20 + 16);
+	assert_true(rig_passes(rig, &packet));
+	packet_finish(&packet, packet.ip_at + 20 + 14);
+	assert_false(rig_passes(rig, &packet));
+}
+
+static void a_later_ipv6_fragment_gains_nothing_by_its_protocol(struct rig *rig)
+{
+	const struct flow flow = {.from = ip("2001:db8::1"), .protocol = IPPROTO_ICMPV6};
+	struct packet packet = {};
+
+	packet_ethernet(&packet, ETH_P_IPV6);
+	packet_ip(&packet, &flow);
+	packet_fragment(&packet, 8, true);
+	packet_finish(&packet, 1262);
+	rig_load(rig, "allow any icmp\nlimit any 1/day burst 5");
+	assert_int_equal(rig_send(rig, &packet, 100), 5);
+}
+
+RIG_TESTS(RIG_TEST(flags_that_reassembly_discards_are_hidden, EVERYWHERE),
+          RIG_TEST(a_later_ipv6_fragment_gains_nothing_by_its_protocol, EVERYWHERE),
+          RIG_TEST(every_framing_reaches_the_same_bucket, EVERYWHERE),
           RIG_TEST(hosts_of_one_ipv6_network_are_one_source, EVERYWHERE),
           /* A test run of a tc program takes no frame longer than a page. */
           RIG_TEST(a_jumbo_frame_is_charged_in_full, XDP_ALONE),

@@ -47,7 +47,8 @@ static bool blocks_all_but_some(const struct dissection *frame)
 	uint8_t icmp =
 	        frame->address[WEIR_FROM].family == WEIR_IPV4 ? IPPROTO_ICMP : IPPROTO_ICMPV6;
 
-	return !(frame->has_ports && frame->port[WEIR_FROM] == 1234) && frame->protocol != icmp;
+	return !(frame->has_ports && frame->port[WEIR_FROM] == 1234) &&
+	       (frame->protocol != icmp || frame->only_claims_protocol);
 }
 
 static const struct {

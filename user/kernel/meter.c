@@ -1,5 +1,6 @@
 #include "kernel/meter.h"
 
+#include <linux/if_ether.h>
 #include <sys/param.h>
 
 #include "shared/maps.h"
@@ -76,6 +77,11 @@ struct weir_meter meter_make(const struct rate *rate, enum weir_unit unit,
 	        action->kind == WEIR_DELAY || meter.burst < issued_in(&meter, LONG_BURST_NS);
 	meter.lease_floor =
 	        meter.burst - MIN(meter.burst / LEASED_SHARE, issued_in(&meter, WEIR_SLOT_LIFE_NS));
+	/* What it would lease, it can as well hold back for a moment. */
+	if (meter.burst - meter.lease_floor >= weir_parts(unit, in_bytes ? ETH_FRAME_LEN : 1) &&
+	    !meter.step_ns)
+		meter.least_refusal_ns =
+		        weir_scale(meter.burst - meter.lease_floor, &meter.ns_per_part);
 	return meter;
 }
 

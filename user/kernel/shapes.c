@@ -209,6 +209,22 @@ static uint32_t features_of_rule(const struct engine *engine, const struct weir_
 	return features;
 }
 
+static bool has_only_narrow_rules(const struct weir_shape *shape,
+                                  const struct weir_selectors *selectors)
+{
+	for (int family = 0; family < WEIR_FAMILIES; family++) {
+		for (uint32_t i = 0; i < shape->group_count[family]; i++) {
+			const struct weir_group *group = &shape->groups[family][i];
+
+			if (group->step && !group->filter_mask.high &&
+			    !(group->selector & selectors->need_protocol))
+				return false;
+		}
+	}
+	return shape->most_groups <= WEIR_MOST_NARROW_GROUPS &&
+	       !(shape->features & WEIR_USES_TRACE);
+}
+
 static void finish_shapes(const struct engine *engine, const struct weir_selectors *selectors)
 {
 	for (uint32_t i = 0; i < engine->policy->count; i++)
@@ -217,6 +233,8 @@ static void finish_shapes(const struct engine *engine, const struct weir_selecto
 	for (int direction = 0; direction < WEIR_DIRECTIONS; direction++) {
 		struct weir_shape *shape = &engine->shapes[direction];
 
+		shape->features |=
+		        has_only_narrow_rules(shape, selectors) ? WEIR_USES_NARROW_RULES : 0;
 		shape->selectors = *selectors;
 		shape->bank = engine->stamp.bank;
 		shape->newest_serial = shared_of(engine)->last_serial;

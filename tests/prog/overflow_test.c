@@ -1,0 +1,61 @@
+/* Overflow buckets, as rules come and go. */
+#include <string.h>
+
+#include "rig.h"
+
+#define ADDED_RULES 14
+
+static void add_rule(struct rig *rig, char *text, size_t size, int port, const char *rate)
+{
+	snprintf(text + strlen(text), size - strlen(text), "limit any udp dport %d %s\n", port,
+	         rate);
+	rig_apply(rig, "%s", text);
+}
+
+static void rules_added_one_by_one_each_get_their_share(struct rig *rig)
+{
+	char text[1024] = "attach sources 64\n";
+
+	rig_load(rig, "%s", text);
+	for (int port = 1; port <= ADDED_RULES; port++)
+		add_rule(rig, text, sizeof(text), port, "100pps");
+	for (int port = 1; port <= ADDED_RULES; port++) {
+		const struct packet packet = PACKET(.from = ip("10.0.0.0"), .dport = port);
+
+		assert_int_equal(rig_flood(rig, &packet, 5000, 5000), 5000);
+	}
+}
+
+static void no_source_gains_a_burst_as_its_rule_shrinks_and_grows(struct rig *rig)
+{
+	const struct packet packet = PACKET(.from = ip("10.0.0.0"), .dport = 1);
+	char text[1024] = "attach sources 16\n";
+
+	rig_load(rig, "%s", text);
+	add_rule(rig, text, sizeof(text), 1, "1/day burst 1");
+	assert_in_range(rig_flood(rig, &packet, 500, 500), 450, 500);
+	for (int port = 2; port <= ADDED_RULES; port++) {
+		add_rule(rig, text, sizeof(text), port, "100pps");
+		assert_int_equal(rig_flood(rig, &packet, 500, 500), 0);
+	}
+	rig_apply(rig, "attach sources 16\nlimit any udp dport 1 1/day burst 1");
+	assert_int_equal(rig_flood(rig, &packet, 500, 500), 0);
+}
+
+static void one_refilled_rate_of_two_does_not_expose_a_newcomer_to_a_ban(struct rig *rig)
+{
+	const struct packet forged = PACKET(.from = ip("10.1.0.0"), .length = 1000);
+	const struct packet newcomer = PACKET(.from = ip("10.0.0.200"), .length = 1000);
+	const struct packet small = PACKET(.from = ip("10.0.0.0"), .length = 60);
+
+	rig_load(rig, "attach sources 16\nlimit any 100pps 8kbit burst 3000b ban 1h");
+	rig_flood(rig, &small, 16, 16);
+	rig_flood(rig, &forged, 250000, 250000);
+	rig_wait(rig, 500 * MS);
+	rig_passes(rig, &newcomer);
+	assert_int_equal(rig_source(rig, 0, ip("10.0.0.200")).ban_left_ns, 0);
+}
+
+RIG_TESTS(RIG_TEST(rules_added_one_by_one_each_get_their_share, XDP_ALONE),
+          RIG_TEST(no_source_gains_a_burst_as_its_rule_shrinks_and_grows, XDP_ALONE),
+          RIG_TEST(one_refilled_rate_of_two_does_not_expose_a_newcomer_to_a_ban, XDP_ALONE));
