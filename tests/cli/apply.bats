@@ -101,3 +101,19 @@ removed   block in from 10.0.0.2
 	contains "$output" 'and 2,980 quieter rules'
 	prints 3000 grep -c '^#' < <(weir stats s0 all)
 }
+
+@test "a report that nobody reads holds up no other command" {
+	for n in {1..20}; do
+		seq -f "limit 10.0.$n.%g 1pps" 250
+	done >many
+	mkfifo report
+	weir --json apply s0 many >report 3>&- &
+	writer=$!
+	{
+		read -rN 1 first
+		on server timeout 20 "$WEIR" block s0 10.9.9.9
+		prints 5000 jq .counts.added <<<"$first$(cat)"
+	} <report
+	wait "$writer"
+	answers 5001 '.rules | length' save s0
+}

@@ -29,6 +29,7 @@ static int run(const struct invocation *call, struct error *error)
 	    update_begin(&update, error) < 0)
 		return -1;
 	if (!update.attachment.engine) {
+		attachment_unlock(&update.attachment);
 		outcome_begin(call, false);
 		report(call, &removed);
 		return 0;

@@ -17,6 +17,7 @@ static int run(const struct invocation *call, struct error *error)
 
 	if (lifted < 0)
 		return -1;
+	attachment_unlock(&attachment);
 	prefix_format(&address, text);
 	outcome_begin(call, lifted > 0);
 	if (call->json) {

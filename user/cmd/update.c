@@ -41,8 +41,10 @@ int update_commit(struct update *update, struct error *error)
 		return failed_in(error, "%s", attachment->name);
 	update->committed = update->rules_differ || settings_differ(update) ||
 	                    !attachment->engine || !attachment_is_current(attachment);
-	return update->committed ? attachment_commit(attachment, &update->plan, &options, error)
-	                         : 0;
+	if (update->committed && attachment_commit(attachment, &update->plan, &options, error) < 0)
+		return -1;
+	attachment_unlock(attachment);
+	return 0;
 }
 
 void update_close(struct update *update)

@@ -22,7 +22,7 @@ struct update {
 
 #define SCOPED_UPDATE SCOPED(update_close)
 
-/* Holds the interface's lock until update_close(). */
+/* Keeps other changes waiting until update_commit() succeeds, or update_close(). */
 int update_begin(struct update *update, struct error *error);
 /* Leaves the kernel alone if it already enforces `next` as this weir would. */
 int update_commit(struct update *update, struct error *error);

@@ -117,6 +117,12 @@ void attachment_close(struct attachment *attachment)
 	*attachment = (struct attachment){0};
 }
 
+void attachment_unlock(struct attachment *attachment)
+{
+	release_fd(&attachment->hooks->lock);
+	attachment->hooks->lock = -1;
+}
+
 static bool has_leftovers(const struct site *site, const struct layout *layout)
 {
 	struct error ignored;

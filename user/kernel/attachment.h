@@ -7,7 +7,7 @@
 
 enum access {
 	ACCESS_READ,
-	ACCESS_CHANGE, /* holds a lock against other commands until attachment_close() */
+	ACCESS_CHANGE, /* holds a lock against other commands until it is unlocked or closed */
 };
 
 struct attachment {
@@ -27,6 +27,9 @@ struct attachment {
 int attachment_open(const char *device, enum access access, struct attachment *attachment,
                     struct error *error);
 void attachment_close(struct attachment *attachment);
+/* Lets other commands go on, as is due before printing: that can block for ever. Change nothing
+ * afterwards. */
+void attachment_unlock(struct attachment *attachment);
 
 /* Whether the hooks are as a commit of the stored policy by this weir would leave them. */
 bool attachment_is_current(const struct attachment *attachment);
