@@ -92,6 +92,18 @@ replaced  $RULE" weir limit s0 any 100pps
 	done
 }
 
+@test "the IFB of a device that is gone outlasts a dry run, and goes with the next change" {
+	need_link ifb
+	weir attach s0
+	on server ip link add weir-9999 type ifb
+	weir limit s0 any 1pps --dry-run
+	weir unban s0 10.0.0.1 --dry-run
+	weir detach s0 --dry-run
+	says weir-9999 on server ip link
+	weir limit s0 any 1pps
+	run -1 on server ip link show weir-9999
+}
+
 @test "show gives the hook and why, the table, and lists by name and size" {
 	printf '10.0.0.1\n10.0.0.3\n10.7.0.0/16\n' >drop.txt
 	weir limit s0 any 2pps burst 10

@@ -10,7 +10,7 @@ static int run(const struct invocation *call, struct error *error)
 	struct prefix address;
 
 	if (prefix_parse(call->words[1], &address, error) < 0 ||
-	    open_readable(call->words[0], ACCESS_CHANGE, &attachment, error) < 0)
+	    open_readable(call->words[0], access_to_change(call->dry_run), &attachment, error) < 0)
 		return -1;
 
 	const int lifted = engine_unban(attachment.engine, &address, call->dry_run, error);

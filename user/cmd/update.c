@@ -7,9 +7,10 @@
 int update_begin(struct update *update, struct error *error)
 {
 	static const struct policy none = {.settings = {MODE_AUTO, WEIR_DEFAULT_SOURCES}};
+	const enum access access = access_to_change(update->call->dry_run);
 	struct attachment *attachment = &update->attachment;
 
-	if (attachment_open(update->call->words[0], ACCESS_CHANGE, attachment, error) < 0)
+	if (attachment_open(update->call->words[0], access, attachment, error) < 0)
 		return -1;
 	update->current = attachment->engine ? engine_policy(attachment->engine) : &none;
 	update->old_hook = attachment->hook;

@@ -43,9 +43,10 @@ static int hooks_open(const char *device, enum access access, struct attachment_
 	*hooks = (struct attachment_hooks){.lock = -1};
 	if (host_check(error) || netlink_open(&hooks->netlink, NETLINK_ROUTE, error))
 		return -1;
-	if (access == ACCESS_CHANGE) {
+	if (access != ACCESS_READ) {
 		hooks->lock = lock_for_change(&hooks->netlink, error);
-		if (hooks->lock < 0 || ifb_remove_orphans(&hooks->netlink, error))
+		if (hooks->lock < 0 ||
+		    (access == ACCESS_CHANGE && ifb_remove_orphans(&hooks->netlink, error)))
 			return -1;
 	}
 	if (find_device(&hooks->netlink, device, &link, error) ||
@@ -181,7 +182,7 @@ int attachment_detach(const char *device, bool dry_run, struct error *error)
 	int programs;
 	int queues;
 
-	if (hooks_open(device, ACCESS_CHANGE, &hooks, error))
+	if (hooks_open(device, access_to_change(dry_run), &hooks, error))
 		return -1;
 	programs = vacate(&hooks.site, NULL, dry_run, error);
 	queues = programs < 0 ? -1 : shaper_trim(&hooks.site, &nothing, dry_run, error);

@@ -7,8 +7,14 @@
 
 enum access {
 	ACCESS_READ,
-	ACCESS_CHANGE, /* holds a lock against other commands until it is unlocked or closed */
+	ACCESS_CHANGE,  /* holds a lock against other commands until it is unlocked or closed */
+	ACCESS_DRY_RUN, /* the same, but opening clears away nothing that a lost device has left */
 };
+
+static inline enum access access_to_change(bool dry_run)
+{
+	return dry_run ? ACCESS_DRY_RUN : ACCESS_CHANGE;
+}
 
 struct attachment {
 	char name[IF_NAMESIZE];
