@@ -33,6 +33,14 @@ static const struct nlattr *attribute(const struct nlmsghdr *message, uint16_t t
 	return netlink_attribute(message, sizeof(struct ifinfomsg), type);
 }
 
+/* vlan, macvlan and ipvlan. The link of a veth or a tunnel means something else. */
+static unsigned int parent_of(const struct nlmsghdr *message, const char *kind)
+{
+	if (!strstr(kind, "vlan") || attribute(message, IFLA_LINK_NETNSID))
+		return 0;
+	return netlink_u32(attribute(message, IFLA_LINK));
+}
+
 static int read_link(const struct nlmsghdr *message, void *context)
 {
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
@@ -43,6 +51,7 @@ static int read_link(const struct nlmsghdr *message, void *context)
 	*link = (struct link){
 	        .index = header->ifi_index,
 	        .type = header->ifi_type,
+	        .master = netlink_u32(attribute(message, IFLA_MASTER)),
 	        .up = header->ifi_flags & IFF_UP,
 	        .mtu = netlink_u32(attribute(message, IFLA_MTU)),
 	        .queues = netlink_u32(attribute(message, IFLA_NUM_TX_QUEUES)),
@@ -53,6 +62,7 @@ static int read_link(const struct nlmsghdr *message, void *context)
 	         netlink_text(attribute(message, IFLA_IFNAME)));
 	snprintf(link->kind, sizeof(link->kind), "%s",
 	         netlink_text(netlink_nested(attribute(message, IFLA_LINKINFO), IFLA_INFO_KIND)));
+	link->parent = parent_of(message, link->kind);
 	return 0;
 }
 

@@ -8,8 +8,10 @@
 struct link {
 	unsigned int index;
 	char name[IF_NAMESIZE];
-	char kind[32]; /* "veth", "bridge" and so on; empty for hardware */
-	uint16_t type; /* ARPHRD_ */
+	char kind[32];       /* "veth", "bridge" and so on; empty for hardware */
+	uint16_t type;       /* ARPHRD_ */
+	unsigned int master; /* the bridge or bond that it is a port of, or 0 */
+	unsigned int parent; /* the device whose frames it takes a share of, or 0 */
 	bool up;
 	uint32_t mtu;
 	uint32_t queues;     /* for sending, in use or not */

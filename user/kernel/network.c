@@ -7,14 +7,6 @@
 #include <sys/param.h>
 
 #include "base/array.h"
-#include "kernel/link.h"
-
-struct device {
-	uint32_t index;
-	uint32_t master;
-	uint32_t parent; /* whose frames it takes a share of */
-	bool is_served;
-};
 
 struct route {
 	uint32_t device;
@@ -34,73 +26,53 @@ struct prefix host_prefix(int address_family, const void *bytes)
 	return host;
 }
 
-static uint32_t parent_of(const struct nlmsghdr *message)
-{
-	const size_t size = sizeof(struct ifinfomsg);
-	const char *kind = netlink_text(
-	        netlink_nested(netlink_attribute(message, size, IFLA_LINKINFO), IFLA_INFO_KIND));
-
-	/* vlan, macvlan and ipvlan. The link of a veth or a tunnel means something else. */
-	if (!strstr(kind, "vlan") || netlink_attribute(message, size, IFLA_LINK_NETNSID))
-		return 0;
-	return netlink_u32(netlink_attribute(message, size, IFLA_LINK));
-}
-
-static int add_device(const struct nlmsghdr *message, void *context)
-{
-	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
-	struct network *network = context;
-	const struct device device = {
-	        .index = header->ifi_index,
-	        .master = netlink_u32(netlink_attribute(message, sizeof(*header), IFLA_MASTER)),
-	        .parent = parent_of(message),
-	};
-
-	return APPEND(&network->devices, device);
-}
-
 static int by_index(const void *first, const void *second)
 {
-	const struct device *a = first;
-	const struct device *b = second;
+	const struct link *a = first;
+	const struct link *b = second;
 
 	return (a->index > b->index) - (a->index < b->index);
 }
 
-static struct device *find_device(const struct network *network, uint32_t index)
+/* Returns NULL if there is no such device. */
+static bool *served_flag(const struct network *network, uint32_t index)
 {
-	return bsearch(&(struct device){.index = index}, network->devices.at,
-	               network->devices.count, sizeof(struct device), by_index);
+	const struct link *link = bsearch(&(struct link){.index = index}, network->links.at,
+	                                  network->links.count, sizeof(*link), by_index);
+
+	return link ? &network->served[link - network->links.at] : NULL;
 }
 
 static bool is_served(const struct network *network, uint32_t index)
 {
-	const struct device *device = find_device(network, index);
+	const bool *served = served_flag(network, index);
 
-	return device && device->is_served;
+	return served && *served;
 }
 
 /* Returns whether that is news. */
-static bool serve(struct device *device)
+static bool serve(struct network *network, uint32_t index)
 {
-	if (!device || device->is_served)
+	bool *served = served_flag(network, index);
+
+	if (!served || *served)
 		return false;
-	device->is_served = true;
+	*served = true;
 	return true;
 }
 
 static void serve_stack(struct network *network, uint32_t ifindex)
 {
-	qsort(network->devices.at, network->devices.count, sizeof(struct device), by_index);
-	for (bool grew = serve(find_device(network, ifindex)); grew;) {
+	qsort(network->links.at, network->links.count, sizeof(struct link), by_index);
+	for (bool grew = serve(network, ifindex); grew;) {
 		grew = false;
-		for (size_t i = 0; i < network->devices.count; i++) {
-			struct device *device = &network->devices.at[i];
+		for (size_t i = 0; i < network->links.count; i++) {
+			const struct link *link = &network->links.at[i];
 
-			if (is_served(network, device->parent))
-				grew |= serve(device);
-			if (device->is_served)
-				grew |= serve(find_device(network, device->master));
+			if (is_served(network, link->parent))
+				grew |= serve(network, link->index);
+			if (network->served[i])
+				grew |= serve(network, link->master);
 		}
 	}
 }
@@ -132,11 +104,12 @@ int network_read(unsigned int ifindex, struct network *network, struct error *er
 	struct netlink *netlink = &network->netlink;
 	union netlink_request request;
 
-	if (netlink_open(netlink, NETLINK_ROUTE, error) < 0)
+	if (netlink_open(netlink, NETLINK_ROUTE, error) < 0 ||
+	    links_list(netlink, NULL, &network->links, error) < 0)
 		return -1;
-	link_request(&request, RTM_GETLINK, NLM_F_DUMP, 0);
-	if (netlink_ask(netlink, &request, add_device, network) < 0)
-		return refused(error, "cannot list the interfaces: %s", netlink->reason);
+	network->served = calloc(network->links.count, sizeof(*network->served));
+	if (!network->served)
+		return out_of_memory(error);
 	serve_stack(network, ifindex);
 	netlink_begin(&request, RTM_GETADDR, NLM_F_DUMP, sizeof(struct ifaddrmsg));
 	if (netlink_ask(netlink, &request, add_subnet, network) < 0)
@@ -147,7 +120,8 @@ int network_read(unsigned int ifindex, struct network *network, struct error *er
 void network_free(struct network *network)
 {
 	netlink_close(&network->netlink);
-	free(network->devices.at);
+	links_free(&network->links);
+	free(network->served);
 	free(network->subnets.at);
 }
 
@@ -184,13 +158,6 @@ static bool owns(const struct network *network, const struct prefix *address)
 		if (prefix_contains(&network->subnets.at[i].own, address))
 			return true;
 	return false;
-}
-
-bool is_link_local(const struct prefix *address)
-{
-	static const struct prefix link_local = {WEIR_IPV6, {0xfe, 0x80}, 10};
-
-	return prefix_contains(&link_local, address);
 }
 
 /* A distant peer's packets need not come in where ours go out: the local address tells. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "kernel/netlink.h"
+#include "kernel/link.h"
 #include "policy/prefix.h"
 
 struct subnet {
@@ -15,10 +15,8 @@ struct subnet {
 /* Starts all zero, and needs network_free() even after a failure. */
 struct network {
 	struct netlink netlink;
-	struct {
-		struct device *at;
-		size_t count;
-	} devices;
+	struct links links; /* all of them, by index */
+	bool *served;       /* for each of those */
 	struct {
 		struct subnet *at;
 		size_t count;
@@ -43,4 +41,3 @@ bool network_carries(struct network *network, const struct connection *connectio
 
 /* The single address in `bytes`, of AF_INET or AF_INET6. An IPv4-mapped one becomes IPv4. */
 struct prefix host_prefix(int address_family, const void *bytes);
-bool is_link_local(const struct prefix *address);

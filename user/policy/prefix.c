@@ -33,3 +33,10 @@ int prefix_compare(const struct prefix *a, const struct prefix *b)
 	_Static_assert(sizeof(*a) == 18, "its bytes are its order");
 	return memcmp(a, b, sizeof(*a));
 }
+
+bool is_link_local(const struct prefix *address)
+{
+	static const struct prefix link_local = {WEIR_IPV6, {0xfe, 0x80}, 10};
+
+	return prefix_contains(&link_local, address);
+}

@@ -27,6 +27,8 @@ char *prefix_format(const struct prefix *prefix, char text[PREFIX_TEXT_SIZE]);
 /* The same address with another length, cleared past it. */
 struct prefix prefix_resize(const struct prefix *prefix, uint8_t length);
 bool prefix_contains(const struct prefix *outer, const struct prefix *inner);
+/* Within fe80::/10. */
+bool is_link_local(const struct prefix *address);
 
 /* Orders by family, address and length, so that a prefix comes just before those inside it. */
 int prefix_compare(const struct prefix *a, const struct prefix *b);

@@ -35,19 +35,12 @@ static uint64_t hash_address(const struct prefix *address)
 	return hash_bytes(address->address, sizeof(address->address));
 }
 
-/* Neighbours' chatter says nothing of the host's other addresses. */
-static bool is_link_local(const struct prefix *address)
-{
-	static const struct prefix link_local = {WEIR_IPV6, {0xfe, 0x80}, 10};
-
-	return prefix_contains(&link_local, address);
-}
-
 void survey_add(struct survey *survey, const struct packet *packet)
 {
 	const struct prefix *from = &packet->address[WEIR_FROM];
 	const struct prefix *to = &packet->address[WEIR_TO];
 
+	/* Neighbours' chatter says nothing of the host's other addresses. */
 	if (!packet->is_ip || is_link_local(from) || is_link_local(to))
 		return;
 
