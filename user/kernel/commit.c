@@ -38,7 +38,7 @@ static int finish_interrupted(struct site *site, const struct engine *current,
 	    lay_out_and_change(change, &options, error) < 0 ||
 	    site_survey(site->netlink, site->link.index, site, error))
 		return failed_in(error,
-		                 "cannot finish an interrupted change (`weir detach` clears it)");
+		                 "cannot finish an interrupted change (\"weir detach\" clears it)");
 	if (!site_newest(site))
 		return 0;
 	return engine_open(site_newest(site)->program.fd, finished, error);

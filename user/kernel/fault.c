@@ -14,7 +14,7 @@ static int check_post(const struct site *site, enum post post, struct note note,
 	        [POST_XDP] = "XDP program",
 	        [POST_IN] = "tc ingress program",
 	        [POST_OUT] = "tc egress program",
-	        [POST_DIVERTER] = "tc filter for `delay`",
+	        [POST_DIVERTER] = "tc filter for \"delay\"",
 	};
 	const struct tenant *holder = post_holder(site, post);
 	const struct tenant *ahead = holder ? site_ahead_of(site, holder) : NULL;
@@ -36,7 +36,7 @@ static int check_queue(const struct site *site, enum weir_direction direction,
 
 	if (intact)
 		return intact < 0 ? -1 : 0;
-	return found(finding, "%s, so `delay` is not enforced",
+	return found(finding, "%s, so \"delay\" is not enforced",
 	             direction == WEIR_OUT
 	                     ? "weir's fq qdisc has been replaced or removed"
 	                     : "weir's IFB device or its fq qdisc has been changed or removed");

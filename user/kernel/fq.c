@@ -104,8 +104,8 @@ static struct nlattr *begin_fq(union netlink_request *request, const struct link
 
 static int no_fq(struct error *error)
 {
-	return refused(error, "this kernel has no fq qdisc, which `delay` needs; boot one with "
-	                      "CONFIG_NET_SCH_FQ, or use `drop`");
+	return refused(error, "this kernel has no fq qdisc, which \"delay\" needs; boot one with "
+	                      "CONFIG_NET_SCH_FQ, or use \"drop\"");
 }
 
 /* Asks for an fq that cannot be: the kernel looks for the kind before it reads the options. */
@@ -130,8 +130,8 @@ int fq_check_device(struct netlink *netlink, const struct link *link, struct err
 	if (!configured)
 		return 0;
 	return refused(error,
-	               "`delay` needs an fq qdisc of weir's own, and %s %x: is configured there; "
-	               "remove it with \"tc qdisc del dev %s root\", or use `drop`",
+	               "\"delay\" needs an fq qdisc of weir's own, and %s %x: is configured there; "
+	               "remove it with \"tc qdisc del dev %s root\", or use \"drop\"",
 	               configured->kind, configured->handle >> 16, link->name);
 }
 

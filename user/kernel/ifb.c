@@ -54,10 +54,11 @@ int ifb_provide(struct netlink *netlink, unsigned int owner, struct link *ifb, s
 	code = netlink_ask(netlink, &request, NULL, NULL);
 	if (code == -EOPNOTSUPP)
 		return refused(error,
-		               "this kernel has no IFB device, which `delay` needs for incoming "
-		               "packets; boot one with CONFIG_IFB, or use `drop`");
+		               "this kernel has no IFB device, which \"delay\" needs for incoming "
+		               "packets; boot one with CONFIG_IFB, or use \"drop\"");
 	if (code == -EEXIST)
-		return refused(error, "`delay` needs the name %s for its queue; rename that device",
+		return refused(error,
+		               "\"delay\" needs the name %s for its queue; rename that device",
 		               name);
 	if (code || link_by_name(netlink, name, ifb))
 		return refused(error, "cannot set up %s: %s", name, netlink->reason);

@@ -112,7 +112,7 @@ static int place_enforcer(const struct seating *seating, enum post post, struct 
 		return go_behind(seating, foreign, layout, error);
 	} else {
 		return refused(error,
-		               "its `ingress` qdisc leaves no hook for `out` rules; replace it "
+		               "its \"ingress\" qdisc leaves no hook for \"out\" rules; replace it "
 		               "with clsact, which takes the same filters");
 	}
 	return 0;

@@ -29,7 +29,7 @@ static int load_diverter(struct error *error)
 	                 : -1;
 
 	if (fd < 0)
-		error_set(error, STATUS_REFUSED, "cannot load the filter for `delay`: %s",
+		error_set(error, STATUS_REFUSED, "cannot load the filter for \"delay\": %s",
 		          strerror(errno));
 	divert_bpf__destroy(skeleton);
 	return fd;
