@@ -83,6 +83,20 @@ listed() {
 }
 
 # bats test_tags=native
+@test "top shows a fault that comes while it runs, until it is mended" {
+	weir limit s0 to any 1/day
+	spawn server "$WEIR" top s0 --interval 50ms --json >out
+	latest_fault() {
+		tail -n 1 out | jq -r '.fault // "none"'
+	}
+	eventually prints none latest_fault
+	on server tc filter delete dev s0 egress
+	eventually grep -q 'egress program is missing' out
+	weir attach s0
+	eventually prints none latest_fault
+}
+
+# bats test_tags=native
 @test "bad options are refused" {
 	for option in --sort=size --count=0 --count=-1 --rows=x --interval=0s --interval=5; do
 		run weir top s0 "$option"

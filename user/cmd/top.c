@@ -69,6 +69,8 @@ static int refresh_sample(struct top *top, struct error *error)
 		return -1;
 	if (followed == FOLLOWED_DETACH)
 		return refused(error, "%s: weir is no longer attached", top->attachment.name);
+	if (attachment_recheck(&top->attachment, error))
+		return failed_in(error, "%s", top->attachment.name);
 	return sample_take(&top->sample, top->attachment.engine, followed == FOLLOWED_CHANGE,
 	                   error);
 }

@@ -147,20 +147,53 @@ bool attachment_is_current(const struct attachment *attachment)
 	       !has_leftovers(site, &layout);
 }
 
-int attachment_is_outdated(const struct attachment *attachment, struct error *error)
+/* Generations start again after a detach, but IDs do not. Returns 0 for none. */
+static uint32_t newest_id(const struct site *site)
+{
+	const struct tenant *newest = site_newest(site);
+
+	return newest ? newest->program_id : 0;
+}
+
+/* `now` needs site_close() in any case. Returns whether the attachment is outdated, or -1. */
+static int survey_again(const struct attachment *attachment, struct site *now, struct error *error)
 {
 	struct attachment_hooks *hooks = attachment->hooks;
-	SCOPED(site_close) struct site now = {0};
-	const struct tenant *opened = site_newest(&hooks->site);
-	const struct tenant *newest;
 	struct link link;
 
-	if (site_survey(&hooks->netlink, attachment->ifindex, &now, error))
-		return link_by_index(&hooks->netlink, attachment->ifindex, &link) == -ENODEV ? 1
-		                                                                             : -1;
-	newest = site_newest(&now);
-	/* Generations start again after a detach, but IDs do not. */
-	return (newest ? newest->program_id : 0) != (opened ? opened->program_id : 0);
+	if (site_survey(&hooks->netlink, attachment->ifindex, now, error) == 0)
+		return newest_id(now) != newest_id(&hooks->site);
+	return link_by_index(&hooks->netlink, attachment->ifindex, &link) == -ENODEV ? 1 : -1;
+}
+
+int attachment_is_outdated(const struct attachment *attachment, struct error *error)
+{
+	SCOPED(site_close) struct site now = {0};
+
+	return survey_again(attachment, &now, error);
+}
+
+static int find_fault_again(struct attachment *attachment, struct error *error)
+{
+	SCOPED(site_close) struct site now = {0};
+	const int is_outdated = survey_again(attachment, &now, error);
+
+	attachment->fault[0] = '\0';
+	if (is_outdated)
+		return is_outdated < 0 ? -1 : 0;
+	return fault_find(&now, engine_policy(attachment->engine), attachment->fault,
+	                  sizeof(attachment->fault), error);
+}
+
+int attachment_recheck(struct attachment *attachment, struct error *error)
+{
+	SCOPED_FD int lock = -1;
+
+	if (find_fault_again(attachment, error))
+		return -1;
+	if (*attachment->fault && lock_is_taken(&attachment->hooks->netlink, &lock))
+		attachment->fault[0] = '\0';
+	return *attachment->fault ? find_fault_again(attachment, error) : 0;
 }
 
 int attachment_commit(struct attachment *attachment, const struct plan *plan,

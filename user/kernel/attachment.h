@@ -42,6 +42,8 @@ bool attachment_is_current(const struct attachment *attachment);
 
 /* Cheaply: whether the attachment has since been changed or taken away, or -1. */
 int attachment_is_outdated(const struct attachment *attachment, struct error *error);
+/* Brings `fault` up to date. An attachment that is outdated, or being changed, has none. */
+int attachment_recheck(struct attachment *attachment, struct error *error);
 
 struct commit_options {
 	bool dry_run; /* refuse what a real commit would, as far as can be known, and change nothing
