@@ -13,7 +13,7 @@ CFLAGS ?= -O2 -g
 WEIR_CPPFLAGS := -D_GNU_SOURCE -DWEIR_VERSION='"$(VERSION)"' -Iuser -Ibpf -isystem $(BUILD)/skeletons \
 	$(patsubst -I%,-isystem %,$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))))
 WEIR_CFLAGS := -std=gnu17 $(WARNINGS) -Wshadow -Wformat=2
-WEIR_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+WEIR_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 BPF_CFLAGS := -target bpf -mcpu=v3 -O2 -g $(WARNINGS) -Ibpf -fdebug-prefix-map=$(CURDIR)=. \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 

@@ -8,7 +8,6 @@ bench: $(BUILD)/weir test-programs
 	BUILD=$(BUILD) tests/bench/run
 
 $(BENCH_OBJECTS): $(BENCH_SKELETONS)
-$(BUILD)/tests/bench/packets: WEIR_LIBS += -pthread
 $(BUILD)/tests/bench/packets: $(BENCH_OBJECTS) $(BUILD)/tests/prog/libsupport.a $(LIBRARY)
 	$(LINK)
 

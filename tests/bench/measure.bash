@@ -6,7 +6,7 @@ if [[ -z ${WEIR_BENCH_NETNS:-} ]]; then
 fi
 
 BUILD=$(realpath "${BUILD:-build}")
-WEIR=$BUILD/weir
+export WEIR=$BUILD/weir
 SCRATCH=$(mktemp --directory)
 trap 'rm -r "$SCRATCH"' EXIT
 cd "$SCRATCH" || exit

@@ -14,7 +14,7 @@ struct dissection {
 	struct prefix address[WEIR_SIDES];
 	uint8_t protocol;
 	bool hides_protocol;
-bool only_claims_protocol;
+	bool only_claims_protocol;
 	bool hides_ports; /* or flags */
 	bool has_ports;
 	uint16_t port[WEIR_SIDES];

@@ -1,6 +1,7 @@
 #include "kernel/change.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 #include "base/scope.h"
 #include "kernel/qdisc.h"
@@ -25,22 +26,60 @@ static void progress_close(struct progress *progress)
 	engine_close(&progress->engine);
 }
 
+struct loading {
+	struct engine *engine;
+	struct weir_role role;
+	struct program *program;
+	pthread_t thread;
+	bool has_thread;
+	struct error error;
+};
+
+static void *load_program(void *argument)
+{
+	struct loading *loading = argument;
+
+	loading->program->fd = engine_load(loading->engine, loading->role, &loading->error);
+	return NULL;
+}
+
+/* The verifier takes most of a change's time, so programs go through it side by side. */
+static int load_side_by_side(struct loading *loadings, size_t count, struct error *error)
+{
+	int result = 0;
+
+	for (size_t i = 1; i < count; i++)
+		loadings[i].has_thread =
+		        pthread_create(&loadings[i].thread, NULL, load_program, &loadings[i]) == 0;
+	for (size_t i = 0; i < count; i++) {
+		if (loadings[i].has_thread)
+			pthread_join(loadings[i].thread, NULL);
+		else
+			load_program(&loadings[i]);
+		if (loadings[i].program->fd < 0) {
+			*error = loadings[i].error;
+			result = -1;
+		}
+	}
+	return result;
+}
+
 static int load(struct progress *progress, struct error *error)
 {
 	const struct change *change = progress->change;
 	const struct engine_options options = {.note = note_pack(change->layout->note)};
+	struct loading loadings[POST_DIVERTER];
+	size_t count = 0;
 
 	if (engine_create(change->plan, change->previous, &options, &progress->engine, error))
 		return -1;
-	for (enum post post = 0; post < POST_DIVERTER; post++) {
-		if (change->layout->of[post].seat.kind == SEAT_NONE)
-			continue;
-		progress->programs[post].fd =
-		        engine_load(progress->engine, layout_role(change->layout, post), error);
-		if (progress->programs[post].fd < 0)
-			return -1;
-	}
-	return 0;
+	for (enum post post = 0; post < POST_DIVERTER; post++)
+		if (change->layout->of[post].seat.kind != SEAT_NONE)
+			loadings[count++] =
+			        (struct loading){.engine = progress->engine,
+			                         .role = layout_role(change->layout, post),
+			                         .program = &progress->programs[post]};
+	return load_side_by_side(loadings, count, error);
 }
 
 static int prepare_device(struct progress *progress, struct error *error)
