@@ -141,7 +141,6 @@ struct weir_event {
 };
 
 #define WEIR_OVERFLOW_BUCKETS 65536
-#define WEIR_SET_TICK_NS (4 * NS_PER_MS)
 
 struct weir_room {
 	__u32 used;

@@ -6,6 +6,8 @@
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 
+#define WEIR_SET_TICK_NS (4 * NS_PER_MS) /* of the clock that tests and replay set */
+
 #define WEIR_MAX_RULES 101000 /* 100,000 limits, with room for allow and block rules */
 #define WEIR_MAX_SELECTORS 64 /* distinct protocol and port matches on an interface */
 #define WEIR_MAX_GROUPS 64    /* for each direction and family */

@@ -2,7 +2,7 @@
 tidy/%.bpf.c:
 	clang-tidy --quiet $*.bpf.c -- -fno-caret-diagnostics $(BPF_CFLAGS)
 
-tidy/%.c: $(SKELETONS)
+tidy/%.c: $(SKELETONS) $(TEST_SKELETONS)
 	clang-tidy --quiet $*.c -- -fno-caret-diagnostics $(WEIR_CPPFLAGS) $(CPPFLAGS) $(WEIR_CFLAGS)
 
 .PHONY: sanitized

@@ -13,6 +13,3 @@ $(PROG_SUPPORT): $(filter-out %_test.o %.bpf.o,$(call objects,tests/prog/*.c))
 	$(AR) rcs $@ $^
 
 $(BUILD)/tests/prog/flood.o: $(BUILD)/skeletons/flood.skel.h
-$(BUILD)/skeletons/flood.skel.h: $(BUILD)/tests/prog/flood.bpf.o
-	@mkdir -p $(@D)
-	$(BPFTOOL) gen skeleton $< name flood_bpf > $@

@@ -44,7 +44,7 @@ static void expect_one(const struct rig *rig, struct event_listener *listener, e
 	assert_int_equal(heard.count, 1);
 	assert_int_equal(heard.last.kind, kind);
 	assert_string_equal(prefix_format(&heard.last.address, text), address);
-	assert_int_equal(engine_rule_of_serial(rig->loaded->engine, heard.last.serial), rule);
+	assert_int_equal(engine_rule_of_event(rig->loaded->engine, &heard.last), rule);
 	assert_in_range(heard.last.unix_ns, rig->now_ns - PROBE_TICK_NS, rig->now_ns);
 }
 

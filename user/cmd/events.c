@@ -23,9 +23,9 @@ static void watch_close(struct watch *watch)
 	attachment_close(&watch->attachment);
 }
 
-static const struct rule *find_rule(const struct engine *engine, uint32_t serial)
+static const struct rule *find_rule(const struct engine *engine, const struct event *event)
 {
-	const uint32_t index = engine ? engine_rule_of_serial(engine, serial) : NO_RULE;
+	const uint32_t index = engine ? engine_rule_of_event(engine, event) : NO_RULE;
 
 	return index == NO_RULE ? NULL : &engine_policy(engine)->rules[index];
 }
@@ -35,8 +35,7 @@ static void on_event(const struct event *event, void *context)
 	const struct watch *watch = context;
 
 	log_event(watch->json, watch->attachment.name, event,
-	          find_rule(watch->attachment.engine, event->serial)
-	                  ?: find_rule(watch->earlier, event->serial));
+	          find_rule(watch->attachment.engine, event) ?: find_rule(watch->earlier, event));
 }
 
 static uint64_t read_lost(struct watch *watch)

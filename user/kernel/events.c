@@ -31,7 +31,8 @@ static int pass_on(void *context, void *data, size_t size)
 	if (listener->visit && size >= sizeof(*raw)) {
 		const struct event event = {raw->kind,
 		                            raw->time + engine_unix_offset(&listener->clock),
-		                            prefix_of_identity(&raw->who), raw->who.serial};
+		                            prefix_of_identity(&raw->who), raw->who.serial,
+		                            weir_scope_rule(raw->who.scope)};
 
 		listener->visit(&event, listener->context);
 	}
@@ -98,10 +99,11 @@ void events_close(struct event_listener **listener)
 	free(closing);
 }
 
-uint32_t engine_rule_of_serial(const struct engine *engine, uint32_t serial)
+uint32_t engine_rule_of_event(const struct engine *engine, const struct event *event)
 {
-	for (uint32_t id = 0; serial && id < engine->maps[WEIR_MAP_RULES].count; id++)
-		if (rule_by_id(engine, id)->serial == serial)
-			return rule_by_id(engine, id)->index;
-	return NO_RULE;
+	const struct weir_identity who = {.serial = event->serial,
+	                                  .scope = weir_scope(event->rule_id, 0, 0)};
+	const struct weir_rule *rule = rule_of_identity(engine, &who);
+
+	return rule ? rule->index : NO_RULE;
 }

@@ -15,6 +15,7 @@ struct event {
 	uint64_t unix_ns;
 	struct prefix address;
 	uint32_t serial; /* of its rule */
+	uint32_t rule_id;
 };
 
 struct event_listener;
@@ -30,5 +31,5 @@ int events_drain(struct event_listener *listener,
 bool events_come_from(const struct event_listener *listener, const struct engine *engine);
 void events_close(struct event_listener **listener);
 
-/* The index in engine_policy() of the rule with this serial, or NO_RULE. */
-uint32_t engine_rule_of_serial(const struct engine *engine, uint32_t serial);
+/* The index in engine_policy() of the event's rule, or NO_RULE. */
+uint32_t engine_rule_of_event(const struct engine *engine, const struct event *event);

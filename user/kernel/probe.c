@@ -2,8 +2,6 @@
 
 #include "kernel/parts.h"
 
-_Static_assert(PROBE_TICK_NS == WEIR_SET_TICK_NS, "the program ticks as its users expect");
-
 void engine_set_clock(struct engine *engine, uint64_t now_ns)
 {
 	__atomic_store_n(&shared_of(engine)->set_now, now_ns, __ATOMIC_RELEASE);

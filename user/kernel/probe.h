@@ -4,7 +4,7 @@
 #include "kernel/engine.h"
 
 /* A tick of the set clock. */
-#define PROBE_TICK_NS (4 * NS_PER_MS)
+#define PROBE_TICK_NS WEIR_SET_TICK_NS
 
 /* Needs the option set_clock. The time must not go back. Shared with the engines that follow. */
 void engine_set_clock(struct engine *engine, uint64_t now_ns);
