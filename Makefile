@@ -23,7 +23,6 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) $^ $(WEIR_LIBS) -o $@
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 SKELETONS := $(patsubst bpf/%.bpf.c,$(BUILD)/skeletons/%.skel.h,$(wildcard bpf/*.bpf.c))
-TEST_SKELETONS := $(patsubst %.bpf.c,$(BUILD)/skeletons/%.skel.h,$(notdir $(wildcard tests/*/*.bpf.c)))
 LIBRARY := $(BUILD)/libweir.a
 
 .PHONY: all clean
@@ -49,12 +48,6 @@ $(BUILD)/%.bpf.o: %.bpf.c
 	$(LLVM_STRIP) -g $@
 
 $(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/%.bpf.o
-	$(SKELETON)
-
-$(BUILD)/skeletons/%.skel.h: $(BUILD)/tests/prog/%.bpf.o
-	$(SKELETON)
-
-$(BUILD)/skeletons/%.skel.h: $(BUILD)/tests/bench/%.bpf.o
 	$(SKELETON)
 
 clean:

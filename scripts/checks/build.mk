@@ -2,7 +2,10 @@
 tidy/%.bpf.c:
 	clang-tidy --quiet $*.bpf.c -- -fno-caret-diagnostics $(BPF_CFLAGS)
 
-tidy/%.c: $(SKELETONS) $(TEST_SKELETONS)
+.PHONY: tidy-prerequisites
+tidy-prerequisites: $(SKELETONS)
+
+tidy/%.c: tidy-prerequisites
 	clang-tidy --quiet $*.c -- -fno-caret-diagnostics $(WEIR_CPPFLAGS) $(CPPFLAGS) $(WEIR_CFLAGS)
 
 .PHONY: sanitized

@@ -12,4 +12,6 @@ $(PROG_SUPPORT): $(filter-out %_test.o %.bpf.o,$(call objects,tests/prog/*.c))
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/tests/prog/flood.o: $(BUILD)/skeletons/flood.skel.h
+$(BUILD)/tests/prog/flood.o tidy-prerequisites: $(BUILD)/skeletons/flood.skel.h
+$(BUILD)/skeletons/flood.skel.h: $(BUILD)/tests/prog/flood.bpf.o
+	$(SKELETON)
