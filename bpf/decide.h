@@ -49,7 +49,7 @@ WEIR_INLINE void meter_each(struct weir_cpu *cpu)
 		if (!is_due(cpu, charge))
 			continue;
 		if (unlikely(!try_one_of_several(cpu, i, 0))) {
-			clock_read(cpu);
+			prepare_retry(cpu, i);
 			if (!try_one_of_several(cpu, i, TRY_CLOCK_CHECKED))
 				try_one_of_several(cpu, i, TRY_CLOCK_CHECKED | TRY_OVERFLOW);
 		}
@@ -268,7 +268,7 @@ WEIR_INLINE void decide(struct weir_cpu *cpu, const struct weir_slot *slot)
 		decide_by_several(cpu, how, refuser);
 	} else if (unlikely(!decide_by_one(cpu, how, refuser))) {
 		how = TRY_CLOCK_CHECKED | (cpu->walk.flags & WEIR_WALK_HOT ? TRY_HOT : 0);
-		clock_read(cpu);
+		prepare_retry(cpu, 0);
 		if (!decide_by_one(cpu, how, WEIR_NO_REFUSER))
 			decide_by_one(cpu, how | TRY_OVERFLOW, WEIR_NO_REFUSER);
 	}

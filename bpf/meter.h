@@ -51,21 +51,7 @@ WEIR_INLINE bool open_total(const struct weir_charge *charge, struct bucket *buc
 	return true;
 }
 
-/* The source's new entry, or NULL if there is no room. */
-WEIR_INLINE struct weir_source *welcome(struct weir_cpu *cpu, struct weir_shared *shared,
-                                        const struct weir_charge *charge,
-                                        const struct weir_rule *rule)
-{
-	cpu->newcomers++;
-	if (may_find_room(cpu, shared, rule, weir_scope_rule(charge->who.scope)) &&
-	    admit(cpu, charge, rule->reserve))
-		return find_source(charge->key);
-	report_full_table(cpu, shared, &charge->who);
-	return NULL;
-}
-
-/* With `admits`, makes an entry for a new source if there is room. */
-WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, const struct weir_charge *charge, bool admits,
+WEIR_INLINE bool open_bucket(const struct weir_cpu *cpu, const struct weir_charge *charge,
                              struct bucket *bucket)
 {
 	const bool in_table = !is_total(charge) && !(charge->state & WEIR_CHARGE_OVERFLOW);
@@ -83,15 +69,29 @@ WEIR_INLINE bool open_bucket(struct weir_cpu *cpu, const struct weir_charge *cha
 	bucket->meters = bucket->rule->meters[WEIR_OWN];
 	if (!source) {
 		shared = shared_state();
-		if (!shared)
-			return false;
-		source = admits && in_table ? welcome(cpu, shared, charge, bucket->rule) : NULL;
-		if (!source)
-			return find_overflow(shared, bucket->rule, charge, &bucket->words);
+		return shared && find_overflow(shared, bucket->rule, charge, &bucket->words);
 	}
 	bucket->source = source;
 	bucket->words = words_at(checked(source)->words);
 	return true;
+}
+
+/* For a source without an entry: whether to try to make one before it is charged. That is left to
+ * the caller, since the kernel adds up the stacks of nested calls. */
+WEIR_INLINE bool wants_room(struct weir_cpu *cpu, struct weir_charge *charge,
+                            const struct weir_rule *rule, bool first_try)
+{
+	struct weir_shared *shared = shared_state();
+
+	if (!shared)
+		return false;
+	cpu->newcomers += first_try;
+	if (first_try && may_find_room(cpu, shared, rule, weir_scope_rule(charge->who.scope))) {
+		charge->state |= WEIR_CHARGE_WANTS_ROOM;
+		return true;
+	}
+	report_full_table(cpu, shared, &charge->who);
+	return false;
 }
 
 WEIR_INLINE bool may_borrow(const struct weir_rule *rule, const struct weir_packet *packet)
@@ -263,7 +263,7 @@ WEIR_INLINE bool keeps_flooding(const struct weir_walk *walk, const struct weir_
 }
 
 /* Sets the charge's verdict and state, and counts the packet for its source. False, with nothing
- * done, if it must be tried again on a fresh clock. */
+ * done, if it must be tried again after prepare_retry(). */
 WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 {
 	struct weir_charge *charge = charge_at(cpu, index);
@@ -274,8 +274,11 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 
 	if (unlikely(how & TRY_OVERFLOW) && !is_total(charge))
 		charge->state |= WEIR_CHARGE_OVERFLOW;
-	if (!open_bucket(cpu, charge, true, &bucket))
+	if (!open_bucket(cpu, charge, &bucket))
 		return true;
+	if (!bucket.source && !is_total(charge) &&
+	    wants_room(cpu, charge, bucket.rule, !attempt.clock_checked))
+		return false;
 	if (uses(WEIR_USES_BAN) && bucket.source &&
 	    weir_is_banned(bucket.rule, bucket.source->calm_at, cpu->now)) {
 		const __u64 end = bucket.source->calm_at & ~WEIR_CALM_FLAGS;
@@ -316,6 +319,13 @@ GLOBAL int try_one_of_several(struct weir_cpu *cpu, __u32 index, __u32 how)
 	return !cpu || shape.most_charges <= 1 || try_charge(cpu, index, how);
 }
 
+WEIR_INLINE void prepare_retry(struct weir_cpu *cpu, __u32 index)
+{
+	clock_read(cpu);
+	if (charge_at(cpu, index)->state & WEIR_CHARGE_WANTS_ROOM)
+		admit(cpu, charge_at(cpu, index));
+}
+
 /* Gives back what a charge took if the packet is dropped after all, and moves the packet to
  * another column of the source's row or, for WEIR_UNCOUNTED, out of it. */
 GLOBAL int amend_charge(struct weir_cpu *cpu, __u32 index, __u32 verdict)
@@ -327,7 +337,7 @@ GLOBAL int amend_charge(struct weir_cpu *cpu, __u32 index, __u32 verdict)
 	if (!cpu)
 		return 0;
 	charge = charge_at(cpu, index);
-	if (!open_bucket(cpu, charge, false, &bucket))
+	if (!open_bucket(cpu, charge, &bucket))
 		return 0;
 	packet = &cpu->walk.packet;
 	if (cpu->walk.outcome.verdict == WEIR_DROPPED && (charge->state & WEIR_CHARGE_TAKEN)) {
@@ -353,7 +363,7 @@ WEIR_INLINE bool lease_charge(struct weir_cpu *cpu, __u32 index, __u32 packets)
 {
 	struct bucket bucket;
 
-	if (!open_bucket(cpu, charge_at(cpu, index), false, &bucket))
+	if (!open_bucket(cpu, charge_at(cpu, index), &bucket))
 		return false;
 #pragma unroll
 	for (int unit = 0; unit < WEIR_UNITS; unit++)

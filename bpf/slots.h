@@ -230,16 +230,7 @@ WEIR_INLINE __u64 slot_choose(const struct weir_cpu *cpu, __u64 flow)
 	return cpu->slots[second].until <= cpu->now ? second : WEIR_SLOTS;
 }
 
-/* A slot in the making. */
-struct draft {
-	struct weir_slot slot;
-	struct weir_slot_sources sources;
-	__u32 counter_count;
-	__u32 source_count;
-	__u32 lease_packets;
-};
-
-WEIR_INLINE bool draft_counter(struct draft *draft, __u32 counter)
+WEIR_INLINE bool draft_counter(struct weir_draft *draft, __u32 counter)
 {
 	__u64 place = draft->counter_count++;
 
@@ -252,7 +243,7 @@ WEIR_INLINE bool draft_counter(struct draft *draft, __u32 counter)
 }
 
 /* False if a slot cannot stand for this charge. */
-WEIR_INLINE bool draft_charge(struct weir_cpu *cpu, __u32 index, struct draft *draft)
+WEIR_INLINE bool draft_charge(struct weir_cpu *cpu, __u32 index, struct weir_draft *draft)
 {
 	const struct weir_charge *charge = charge_at(cpu, index);
 	__u64 place;
@@ -271,7 +262,7 @@ WEIR_INLINE bool draft_charge(struct weir_cpu *cpu, __u32 index, struct draft *d
 	       lease_charge(cpu, index, draft->lease_packets);
 }
 
-GLOBAL int draft_one_of_several(struct weir_cpu *cpu, __u32 index, struct draft *draft)
+GLOBAL int draft_one_of_several(struct weir_cpu *cpu, __u32 index, struct weir_draft *draft)
 {
 	return cpu && draft && draft_charge(cpu, index, draft);
 }
@@ -313,8 +304,7 @@ WEIR_INLINE __u64 allowance_of(const struct weir_walk *walk, __u64 lease_packets
 GLOBAL int slot_remember(struct weir_cpu *cpu)
 {
 	const struct weir_walk *walk;
-	struct draft draft = {.slot.counters = {WEIR_NO_COUNTER, WEIR_NO_COUNTER, WEIR_NO_COUNTER,
-	                                        WEIR_NO_COUNTER}};
+	struct weir_draft *draft;
 	struct weir_slot *slot;
 	__u64 place;
 
@@ -325,22 +315,25 @@ GLOBAL int slot_remember(struct weir_cpu *cpu)
 	if (!is_below(&place, WEIR_SLOTS))
 		return 0;
 	slot = &cpu->slots[place];
-	draft.lease_packets = lease_size(walk, slot);
-	draft_counter(&draft, weir_interface_counter(shape.role.direction, walk->outcome.verdict));
+	draft = &cpu->draft;
+	*draft = (struct weir_draft){.slot.counters = {WEIR_NO_COUNTER, WEIR_NO_COUNTER,
+	                                               WEIR_NO_COUNTER, WEIR_NO_COUNTER},
+	                             .lease_packets = lease_size(walk, slot)};
+	draft_counter(draft, weir_interface_counter(shape.role.direction, walk->outcome.verdict));
 	for (__u32 i = 0; i < shape.most_charges && i < walk->charge_count; i++)
-		if (!(shape.most_charges == 1 ? draft_charge(cpu, 0, &draft)
-		                              : draft_one_of_several(cpu, i, &draft)))
+		if (!(shape.most_charges == 1 ? draft_charge(cpu, 0, draft)
+		                              : draft_one_of_several(cpu, i, draft)))
 			return 0;
-	if ((walk->flags & WEIR_WALK_OVERFLOW) && !draft_counter(&draft, WEIR_OVERFLOW_COUNTER))
+	if ((walk->flags & WEIR_WALK_OVERFLOW) && !draft_counter(draft, WEIR_OVERFLOW_COUNTER))
 		return 0;
 
-	draft.slot.flow = walk->flow;
-	slot_set_term(&draft.slot, walk);
-	draft.slot.outcome = walk->outcome;
-	draft.slot.granted = draft.slot.allowance = allowance_of(walk, draft.lease_packets);
+	draft->slot.flow = walk->flow;
+	slot_set_term(&draft->slot, walk);
+	draft->slot.outcome = walk->outcome;
+	draft->slot.granted = draft->slot.allowance = allowance_of(walk, draft->lease_packets);
 	slot_flush(slot, &cpu->slot_sources[place]);
-	*slot = draft.slot;
+	*slot = draft->slot;
 	cpu->slot_tags[place] = tag_of(walk->flow);
-	cpu->slot_sources[place] = draft.sources;
+	cpu->slot_sources[place] = draft->sources;
 	return 0;
 }

@@ -188,8 +188,6 @@ WEIR_INLINE enum room find_room(struct weir_cpu *cpu, __u32 rule_id, __u32 reser
 	enum room room = claim_room(rule_id, reserve);
 	__u32 *sweeps = sweeps_of(cpu);
 
-	if (room == ROOM_NONE && *sweeps)
-		clock_read(cpu);
 	for (int i = 0; i < SWEEPS_PER_SOURCE && room == ROOM_NONE && *sweeps; i++) {
 		--*sweeps;
 		if (sweep(cpu->now))
@@ -228,21 +226,18 @@ GLOBAL int insert_source(const struct weir_charge *charge, __u32 room)
 	return failure;
 }
 
-/* Returns whether the charge's source now has an entry. */
-GLOBAL int admit(struct weir_cpu *cpu, const struct weir_charge *charge, __u32 reserve)
+/* Gives the charge's source an entry if there is room. The clock has just been read. */
+GLOBAL int admit(struct weir_cpu *cpu, const struct weir_charge *charge)
 {
+	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
 	enum room room;
-	int failure;
 
-	if (!cpu || !charge)
-		return false;
-	room = find_room(cpu, weir_scope_rule(charge->who.scope), reserve);
-	if (room == ROOM_NONE)
-		return false;
-	failure = insert_source(charge, room);
-	if (failure)
+	if (!cpu || !rule)
+		return 0;
+	room = find_room(cpu, weir_scope_rule(charge->who.scope), rule->reserve);
+	if (room != ROOM_NONE && insert_source(charge, room))
 		release_room(weir_scope_rule(charge->who.scope), room, true);
-	return !failure || failure == -EEXIST;
+	return 0;
 }
 
 /* Spares a flood of forged sources the call, once it has used this tick's sweeps. */

@@ -107,6 +107,15 @@ struct weir_slot_sources {
 	__u64 keys[WEIR_SLOT_SOURCES];
 };
 
+/* A slot in the making. */
+struct weir_draft {
+	struct weir_slot slot;
+	struct weir_slot_sources sources;
+	__u32 counter_count;
+	__u32 source_count;
+	__u32 lease_packets;
+};
+
 #define WEIR_CANDIDATE_BITS 12
 
 /* weir_cpus, by CPU number. */
@@ -119,6 +128,7 @@ struct weir_cpu {
 	__u32 newcomers;      /* packets in this tick whose source had no entry */
 	/* An instruction reaches 32 KiB, so what every packet touches starts below that. */
 	__u16 slot_tags[WEIR_SLOTS]; /* of each slot's flow: a cold flow reads only these */
+	struct weir_draft draft;
 	struct weir_walk walk;
 	struct weir_count counters[WEIR_CPU_COUNTER_ROOM];
 	__u32 candidates[1 << WEIR_CANDIDATE_BITS];

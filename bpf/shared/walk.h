@@ -46,10 +46,11 @@ struct weir_outcome {
 };
 
 enum weir_charge_state {
-	WEIR_CHARGE_COUNTS = 1 << 0,  /* for its rule */
-	WEIR_CHARGE_TAKEN = 1 << 1,   /* from the bucket */
-	WEIR_CHARGE_IN_ROW = 1 << 2,  /* counted in the source's entry, under `verdict` */
-	WEIR_CHARGE_OVERFLOW = 1 << 3 /* the source has no entry */
+	WEIR_CHARGE_COUNTS = 1 << 0,   /* for its rule */
+	WEIR_CHARGE_TAKEN = 1 << 1,    /* from the bucket */
+	WEIR_CHARGE_IN_ROW = 1 << 2,   /* counted in the source's entry, under `verdict` */
+	WEIR_CHARGE_OVERFLOW = 1 << 3, /* the source has no entry */
+	WEIR_CHARGE_WANTS_ROOM = 1 << 4,
 };
 
 /* One bucket that governs the packet. */

@@ -33,9 +33,11 @@ weir() {
 	on "$WEIR_HOST" "$WEIR" "$@"
 }
 
-# attach DEV [SETTING...]: in the hook under test.
+# attach DEV [SETTING...]: in the hook under test. An emulator takes seconds over the default table.
 attach() {
-	weir attach "$1" mode "$HOOK" "${@:2}"
+	local size=()
+	[[ ! -v WEIR_VM || $* == *sources* ]] || size=(sources 4096)
+	weir attach "$1" mode "$HOOK" "${size[@]}" "${@:2}"
 }
 
 # stats DEV JQ-FILTER [ADDRESS|all]
