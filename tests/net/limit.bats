@@ -13,7 +13,7 @@ has_tokens() {
 	equal "$(stats s0 '.sources[0].tokens | floor' 192.0.2.2)" "$1"
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,native
 @test "2pps burst 10: 10 of 13 pass, and a rest of 3 s gives 6 tokens" {
 	weir limit s0 any 2pps burst 10
 	watch_arrivals server s0 "$BATS_TEST_TMPDIR/seen"
@@ -56,7 +56,7 @@ has_tokens() {
 		stats s0 '., .rules[0], .sources[0] | "\(.passed.packets) \(.dropped.packets)"'
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,native
 @test "a flooded source gets its rate" {
 	weir limit s0 any 200pps burst 200
 	watch_arrivals server s0 "$BATS_TEST_TMPDIR/seen"

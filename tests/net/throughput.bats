@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=timed
+# bats file_tags=timed,native
 # Real TCP, with offloads on and the default burst. Rates are in kbit/s of payload.
 
 load harness
@@ -51,12 +51,12 @@ holds_tcp() {
 }
 
 # An emulated CPU cannot carry a gigabit.
-# bats test_tags=each-hook,native
+# bats test_tags=each-hook
 @test "a CUBIC flow gets 85-103% of 1gbit" {
 	holds_tcp cubic 1000
 }
 
-# bats test_tags=each-hook,native
+# bats test_tags=each-hook
 @test "a BBR flow gets 85-103% of 1gbit" {
 	holds_tcp bbr 1000
 }
