@@ -26,6 +26,7 @@ xdp_drops() {
 	if [[ $HOOK == xdp ]]; then prints 6 xdp_drops; else prints 0 xdp_drops; fi
 }
 
+# bats test_tags=native
 @test "a drop beats a mark on the same packet" {
 	weir limit s0 any 1/day burst 2 mark 7
 	weir limit s0 any udp 1/day burst 5
@@ -35,6 +36,7 @@ xdp_drops() {
 	prints '2 3 5' verdicts s0 passed marked dropped
 }
 
+# bats test_tags=native
 @test "marks with masks leave each other's bits alone" {
 	weir limit s0 any 1/day burst 2 mark 0x10/0xf0
 	weir limit s0 any udp 1/day burst 5 mark 0x3/0xf
@@ -60,6 +62,7 @@ tos_runs() {
 	eventually prints '5 5' reached_udp
 }
 
+# bats test_tags=native
 @test "ecn sets CE for one more burst, then drops, and drops what cannot carry it" {
 	add_ipv6
 	weir limit s0 any udp 1/day burst 3 ecn
@@ -73,6 +76,7 @@ tos_runs() {
 	eventually prints '9 6 15' stats s0 '.rules[0] | [.passed, .marked, .dropped | .packets] | join(" ")'
 }
 
+# bats test_tags=native
 @test "dscp on the way out" {
 	weir limit s0 to any udp 1/day burst 2 dscp ef
 	watch_arrivals client c0 "$BATS_TEST_TMPDIR/seen" --count 5 --seconds 20
@@ -81,6 +85,7 @@ tos_runs() {
 	prints '2 1 3 185' tos_runs
 }
 
+# bats test_tags=native
 @test "a ban outlasts the refill, covers only its rule's match, and unban lifts it" {
 	weir limit s0 any udp dport 9 2pps burst 3 ban 1h
 	passes 3 --count 10
@@ -93,6 +98,7 @@ tos_runs() {
 	passes 2 --count 2
 }
 
+# bats test_tags=native
 @test "a ban ends by itself" {
 	weir limit s0 any udp 2pps burst 1 ban 1s
 	passes 1 --count 2
@@ -100,6 +106,7 @@ tos_runs() {
 	passes 1 --count 1
 }
 
+# bats test_tags=native
 @test "monitor counts the excess, passes it, and does not outrank a rule that enforces" {
 	weir limit s0 192.0.2.2 1/day burst 2 monitor
 	passes 5 --count 5

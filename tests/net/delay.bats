@@ -37,6 +37,7 @@ burst() {
 	on "$1" bash -c "for _ in {1..10}; do echo >/dev/udp/$2/9; done"
 }
 
+# bats test_tags=native
 @test "where the kernel has no fq, the rule is refused with that cause" {
 	make_pair
 	! on client tc qdisc add dev lo root fq 2>/dev/null || skip 'this kernel has fq'
@@ -75,14 +76,14 @@ burst() {
 	between "$(span "$SEEN")" 50 200
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,oldest
 @test "a total in bits paces all its sources together" {
 	shaping_pair
 	weir limit s0 198.51.100.0/24 total 80kbit delay 2s
 	paced server s0 send --from 198.51.100.1 --sources 10 --count 10 --size 1000
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,oldest
 @test "ECN-capable packets get CE before any is dropped" {
 	shaping_pair
 	weir limit s0 any 10pps delay 1s
@@ -90,6 +91,7 @@ burst() {
 	equal "$(awk 'NR <= 3 || NR > 6 { printf "%s", $5 }' "$SEEN")" 2223333
 }
 
+# bats test_tags=oldest
 @test "one flow can have more waiting than fq allows by default" {
 	shaping_pair
 	weir limit s0 any 10pps delay
@@ -99,6 +101,7 @@ burst() {
 	arrived server all 600
 }
 
+# bats test_tags=oldest
 @test "the queues go with the last delay rule, and with detach" {
 	shaping_pair
 	both=$(policy both 'limit any 1mbit delay name up' 'limit to any 1mbit delay name down')
@@ -113,7 +116,7 @@ burst() {
 	prints "$CLEAN" footprint
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,oldest
 @test "a configured qdisc is never replaced, and one that replaces weir's is reported" {
 	shaping_pair
 	on server tc qdisc add dev s0 root handle 1: htb
@@ -130,7 +133,7 @@ burst() {
 	contains "$(footprint)" 'htb 1:'
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,oldest
 @test "the IFB is made again when lost, and goes once its device has gone" {
 	shaping_pair
 	weir limit s0 any 10pps delay 2s
@@ -143,7 +146,7 @@ burst() {
 	[[ $(footprint) != *weir-* ]]
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,oldest
 @test "a foreign filter at the first priority does not let packets skip their delay" {
 	shaping_pair
 	foreign_filter 1
@@ -186,7 +189,7 @@ paced_both_ways() {
 	paced client "$1" burst server 10.9.0.2
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,oldest
 @test "an 802.1Q device is shaped both ways" {
 	shaping_pair
 	on client ip link add vlan7 link c0 type vlan id 7
@@ -247,12 +250,12 @@ fills_rate() {
 	fills_rate --reverse
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,oldest
 @test "32 TCP flows up fill their rate, with a bounded queue" {
 	fills_rate --parallel 32 --length 8k
 }
 
-# bats test_tags=timed
+# bats test_tags=timed,oldest
 @test "32 TCP flows down fill their rate, with a bounded queue" {
 	fills_rate --parallel 32 --length 8k --reverse
 }

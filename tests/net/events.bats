@@ -35,6 +35,7 @@ logged() {
 	between $((EPOCHSECONDS - $(date -d "$(tail -1 log | cut -d' ' -f1)" +%s))) 0 60
 }
 
+# bats test_tags=native
 @test "a ban is an event, with its length" {
 	attach s0
 	weir limit s0 any 1/min burst 2 ban 10min
@@ -43,6 +44,7 @@ logged() {
 	eventually prints '2001:db8:7::/64 600000' logged banned '.[] | "\(.address) \(.ban_ms)"'
 }
 
+# bats test_tags=native
 @test "a full table is an event, but not one for each source" {
 	attach s0 sources 16
 	weir limit s0 any 1/min
@@ -53,7 +55,7 @@ logged() {
 	between "$(logged table-full length)" 1 5
 }
 
-# bats test_tags=each-hook
+# bats test_tags=each-hook,native
 @test "a flood of offenders cannot flood the log, and what is left out is counted" {
 	attach s0
 	weir limit s0 any 1/day burst 1
@@ -67,6 +69,7 @@ logged() {
 	prints $((3000 - lines)) logged lost '.[-1].total'
 }
 
+# bats test_tags=native
 @test "events follow apply, a change of hook and a new table, and end at detach" {
 	attach s0
 	weir limit s0 any 1/min
@@ -96,6 +99,7 @@ logged() {
 	prints 1 logged detached length
 }
 
+# bats test_tags=native
 @test "a second listener is refused, and takes nothing from the first" {
 	attach s0
 	weir limit s0 any 1/min

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=native
 # The instruments, with no weir in the way.
 
 load harness

@@ -22,6 +22,7 @@ setup() {
 	passes 13 --count 13
 }
 
+# bats test_tags=native
 @test "programs come and go with the rules that need them" {
 	before=$(footprint)
 	weir attach s0 mode xdp
@@ -66,6 +67,7 @@ setup() {
 	prints "$before" footprint
 }
 
+# bats test_tags=oldest
 @test "auto takes native XDP where the driver has it" {
 	need_link bond
 	on server ip -batch - <<-END
@@ -81,6 +83,7 @@ setup() {
 	passes 10 --count 13
 }
 
+# bats test_tags=oldest
 @test "auto falls back to tc, never to generic XDP, when the driver refuses" {
 	need_link bond
 	on server ip -batch - <<-END
@@ -110,6 +113,7 @@ setup() {
 	UNDER='setarch --uname-2.6' refuses '6.1 or later' limit s0 any 1pps
 }
 
+# bats test_tags=oldest
 @test "a link type that weir cannot read is refused" {
 	need_link gre
 	on server ip link add tunnel0 type gre local 192.0.2.1 remote 192.0.2.2
@@ -131,16 +135,19 @@ limits_tunnel() {
 	arrived client out 3
 }
 
+# bats test_tags=oldest
 @test "an ipip tunnel is limited by its inner addresses" {
 	need_link ipip
 	limits_tunnel ipip 192.0.2.2 192.0.2.1
 }
 
+# bats test_tags=oldest
 @test "a sit tunnel is limited by its inner addresses" {
 	need_link sit
 	limits_tunnel sit 192.0.2.2 192.0.2.1 mode any
 }
 
+# bats test_tags=oldest
 @test "an ip6tnl tunnel is limited by its inner addresses" {
 	need_link ip6tnl
 	add_ipv6

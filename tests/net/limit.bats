@@ -38,6 +38,7 @@ has_tokens() {
 	between "$passed" "($gap - 50) / 500" "($gap + 50) / 500"
 }
 
+# bats test_tags=native
 @test "a long rest gives the burst and no more" {
 	weir limit s0 any 1pps burst 2
 	passes 2 --count 13
@@ -69,6 +70,7 @@ has_tokens() {
 	between "$passed" "200 + $span / 5 - 15" "200 + $span / 5 + 15"
 }
 
+# bats test_tags=native
 @test "each IPv4 address and each IPv6 /64 has a bucket of its own" {
 	weir limit s0 any 1/day burst 3
 	passes 30 --from 198.51.100.1 --sources 10 --count 100
@@ -77,6 +79,7 @@ has_tokens() {
 	prints 21 stats s0 '.sources | length' all
 }
 
+# bats test_tags=native
 @test "the longest prefix wins, and removing it uncovers the next" {
 	weir limit s0 198.51.100.7 1/day burst 9
 	weir limit s0 any 1/day burst 2
@@ -90,6 +93,7 @@ has_tokens() {
 	passes 20 --from 198.51.100.9 --count 20
 }
 
+# bats test_tags=native
 @test "VLAN tags reach the same bucket" {
 	weir limit s0 any 1/day burst 10
 	passes 4 --count 4
@@ -98,6 +102,7 @@ has_tokens() {
 	passes 0 --count 4 --tags 8
 }
 
+# bats test_tags=native
 @test "forged sources fill the table, and a drained source stays drained" {
 	attach s0 sources 64
 	weir limit s0 any 1/day burst 5

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=each-hook
+# bats file_tags=each-hook,native
 # What keeps a link up gets through any policy, but is no way round one.
 
 load harness

@@ -67,6 +67,7 @@ coexists() {
 	contains "$(footprint)" 'chain 5'
 }
 
+# bats test_tags=native
 @test "a filter that gets ahead later is reported, and overtaken by the next command" {
 	weir limit s0 "${TEN[@]}"
 	passes 4 --count 4
@@ -108,11 +109,13 @@ coexists() {
 	coexists 20
 }
 
+# bats test_tags=native
 @test "an ingress qdisc serves for incoming rules" {
 	on server tc qdisc add dev s0 ingress
 	coexists 0
 }
 
+# bats test_tags=native
 @test "an ingress qdisc never gets the program for outgoing rules" {
 	on server tc qdisc add dev s0 ingress
 	if has_tcx; then

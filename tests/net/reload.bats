@@ -10,6 +10,7 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
+# bats test_tags=native
 @test "100 reloads under a flood pass no extra packet, drop no conforming one and lose no count" {
 	local kept=$'limit any 1/day burst 50\nlimit 192.0.2.3 1mpps burst 1000000' round
 	local rate=50000
@@ -42,6 +43,7 @@ setup() {
 	prints "$polite 0" stats s0 '.sources[0] | "\(.passed.packets) \(.dropped.packets)"' 192.0.2.3
 }
 
+# bats test_tags=native
 @test "a changed rate holds at once, and tokens are kept up to the new burst" {
 	weir limit s0 any 1/day burst 10
 	passes 2 --count 2
@@ -51,6 +53,7 @@ setup() {
 	passes 1 --count 10 --from 192.0.2.3
 }
 
+# bats test_tags=native
 @test "apply reads a list again, and a bad file leaves the old policy" {
 	echo 'block @list' >policy.conf
 	echo 198.51.100.1 >list

@@ -46,6 +46,7 @@ passes_by_second() {
 	done
 }
 
+# bats test_tags=native
 @test "a device without a link header is charged for none" {
 	for link in raw sll sll2; do
 		capture "$link" 64 <<-END
@@ -62,6 +63,7 @@ passes_by_second() {
 	prints '5 8' replayed 'limit any 1pps' '.passed.packets, .capture.cut_short'
 }
 
+# bats test_tags=native
 @test "a TCP packet above the MTU counts as its segments" {
 	capture <<<"0 1 192.0.2.7 192.0.2.1 tcp size=$((54 + 4 * 1460 + 1))"
 	prints "5 $((4 * 1514 + 55)) 1" replayed 'limit any 1mpps' '.passed[], .capture.segmented'
@@ -88,6 +90,7 @@ passes_by_second() {
 	contains "$("$WEIR" replay - in.pcap <<<'limit any 1pps')" 'The capture is truncated'
 }
 
+# bats test_tags=native
 @test "the tables hold the report of stats, and a pipe does as well as a file" {
 	echo 'limit any 2pps burst 10' >policy
 	run "$WEIR" replay policy <("$COMPOSE" <<<'0 13 192.0.2.7 192.0.2.1')

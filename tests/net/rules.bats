@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=each-hook
+# bats file_tags=each-hook,native
 # A rule of each kind, as a user would first write it.
 
 load harness
@@ -22,7 +22,6 @@ passes_burst() {
 }
 
 # An emulated CPU cannot send fast enough for the tests that are tagged native.
-# bats test_tags=native
 @test "any 100mbit" {
 	weir limit s0 any 100mbit
 	passes_burst 2500 10000 --size 1250 --rate 50000 --count 20000
@@ -72,7 +71,6 @@ passes_burst() {
 	passes 200 --from 10.0.0.0/8 --random --to 198.51.100.1 --count 200
 }
 
-# bats test_tags=native
 @test "100.64.0.9,2001:db8:9::/56 total 100mbit dscp cs1 name plan-9" {
 	weir limit s0 100.64.0.9,2001:db8:9::/56 total 100mbit dscp cs1 name plan-9
 	count server within 'ip dscp 0' within 'ip6 dscp 0' excess 'ip dscp cs1' excess 'ip6 dscp cs1'

@@ -120,6 +120,7 @@ rolled_back() {
 	killed_at sendto 'old none' "$(policy old 'attach mode xdp' "$OLD" "$SPLIT" "$OUT")" detach s0
 }
 
+# bats test_tags=oldest
 @test "kill -9 while the shaper is being set up" {
 	need_qdisc fq
 	killed_at sendto 'old new' "$(policy old "$OLD")" \
@@ -216,6 +217,7 @@ maps_among() {
 	eventually prints '[]' maps_among "$maps"
 }
 
+# bats test_tags=oldest
 @test "a table that does not fit in memory is refused, and the old policy stays" {
 	[[ -v WEIR_VM ]] || skip 'it runs the machine short of memory, so only in the VM'
 	weir block s0 198.51.100.1

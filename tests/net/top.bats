@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=native
 # top's figures, through its snapshots.
 
 load harness
@@ -35,7 +36,6 @@ listed() {
 	between "$(figure .in.dropped.packets_per_s)" 1040 1560
 }
 
-# bats test_tags=native
 @test "snapshots are plain text, sorted and filtered as asked" {
 	weir limit s0 any 1/day burst 10
 	weir limit s0 198.51.100.3 1/day burst 10 ban 1h name ssh
@@ -67,7 +67,6 @@ listed() {
 	prints '10.0.7.7 10.0.9.9 10.0.0.0 10.0.0.1' listed --sort drops --rows 4
 }
 
-# bats test_tags=native
 @test "top follows apply, and says when weir is detached" {
 	weir limit s0 any 1/day name old
 	send --count 1
@@ -82,7 +81,6 @@ listed() {
 	equal "$status $(<err)" '1 weir: s0: weir is no longer attached'
 }
 
-# bats test_tags=native
 @test "top shows a fault that comes while it runs, until it is mended" {
 	weir limit s0 to any 1/day
 	spawn server "$WEIR" top s0 --interval 50ms --json >out
@@ -96,7 +94,6 @@ listed() {
 	eventually prints none latest_fault
 }
 
-# bats test_tags=native
 @test "bad options are refused" {
 	for option in --sort=size --count=0 --count=-1 --rows=x --interval=0s --interval=5; do
 		run weir top s0 "$option"
