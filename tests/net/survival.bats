@@ -70,7 +70,7 @@ killed_at() {
 recovers() {
 	equal "$1" 137
 	contains "$OUTCOMES" "$(in_force)"
-	weir apply s0 "$(policy next 'attach mode tc' "$NEW")"
+	weir apply s0 "$(policy next 'attach mode tc sources 64' "$NEW")"
 	prints in hooks s0
 	prints new in_force
 	weir show s0 >/dev/null
@@ -123,7 +123,7 @@ rolled_back() {
 # bats test_tags=oldest
 @test "kill -9 while the shaper is being set up" {
 	need_qdisc fq
-	killed_at sendto 'old new' "$(policy old "$OLD")" \
+	killed_at sendto 'old new' "$(policy old 'attach sources 64' "$OLD")" \
 		apply s0 "$(policy new "$NEW" 'limit 10.1.0.0/16 1mbit delay' "$OUT delay")"
 }
 
