@@ -4,10 +4,11 @@
 
 load harness
 
-# iperf_flow NAME PORT OPTION...: in the background. The first second, and the burst, is left out.
+# iperf_flow NAME PORT OPTION...: in the background. TCP under a policer goes in fits and starts,
+# which a shorter run, or one that leaves out its start, cuts at random.
 iperf_flow() {
 	serve_iperf "$2"
-	goodput --port "$2" --omit 1 --time 4 "${@:3}" >"$BATS_TEST_TMPDIR/$1" 3>&- &
+	goodput --port "$2" --time 8 "${@:3}" >"$BATS_TEST_TMPDIR/$1" 3>&- &
 	echo $! >"$BATS_TEST_TMPDIR/$1.pid"
 }
 
@@ -41,24 +42,13 @@ holds_tcp() {
 }
 
 # bats test_tags=each-hook
-@test "a CUBIC flow gets 85-103% of 10mbit and of 100mbit" {
-	holds_tcp cubic 10 100
+@test "a CUBIC flow gets 85-103% of 10mbit, of 100mbit and of 1gbit" {
+	holds_tcp cubic 10 100 1000
 }
 
 # bats test_tags=each-hook
-@test "a BBR flow gets 85-103% of 10mbit and of 100mbit" {
-	holds_tcp bbr 10 100
-}
-
-# An emulated CPU cannot carry a gigabit.
-# bats test_tags=each-hook
-@test "a CUBIC flow gets 85-103% of 1gbit" {
-	holds_tcp cubic 1000
-}
-
-# bats test_tags=each-hook
-@test "a BBR flow gets 85-103% of 1gbit" {
-	holds_tcp bbr 1000
+@test "a BBR flow gets 85-103% of 10mbit, of 100mbit and of 1gbit" {
+	holds_tcp bbr 10 100 1000
 }
 
 # keeps_throughput: measures, limits another host, and measures again. Two runs on a busy machine
