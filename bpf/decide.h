@@ -48,11 +48,7 @@ WEIR_INLINE void meter_each(struct weir_cpu *cpu)
 
 		if (!is_due(cpu, charge))
 			continue;
-		if (unlikely(!try_one_of_several(cpu, i, 0))) {
-			prepare_retry(cpu, i);
-			if (!try_one_of_several(cpu, i, TRY_CLOCK_CHECKED))
-				try_one_of_several(cpu, i, TRY_CLOCK_CHECKED | TRY_OVERFLOW);
-		}
+		charge_fully(cpu, i);
 		note_verdict(&cpu->walk, charge, i);
 	}
 }
@@ -142,31 +138,31 @@ WEIR_INLINE void meter_several(struct weir_cpu *cpu)
 		count_rule(cpu, charge_at(cpu, i));
 }
 
-WEIR_INLINE bool meter_only(struct weir_cpu *cpu, __u32 how)
+WEIR_INLINE void meter_only(struct weir_cpu *cpu)
 {
 	struct weir_charge *only = &cpu->walk.charges[0];
 
 	if (!cpu->walk.charge_count)
-		return true;
-	if (is_for_this_stage(&cpu->walk, only) && unlikely(!try_charge(cpu, 0, how)))
-		return false;
+		return;
+	if (is_for_this_stage(&cpu->walk, only))
+		charge_fully(cpu, 0);
 	note_verdict(&cpu->walk, only, 0);
 	count_rule(cpu, only);
-	return true;
 }
 
-WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how, bool several)
+WEIR_INLINE void apply_rules(struct weir_cpu *cpu, bool only_limits)
 {
 	struct weir_walk *walk = &cpu->walk;
-	const enum weir_verb verb = match_groups(cpu, how & TRY_ONLY_LIMITS);
+	const enum weir_verb verb = match_groups(cpu, only_limits);
 
 	if (shape.role.stage == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
 		walk->charge_count = 0;
 	} else if (verb == WEIR_LIMIT) {
 		walk->flags |= WEIR_WALK_ONLY_LIMITS;
-		if (!several)
-			return meter_only(cpu, how);
-		meter_several(cpu);
+		if (shape.most_charges > 1)
+			meter_several(cpu);
+		else
+			meter_only(cpu);
 	} else {
 		walk->outcome.verdict = verb == WEIR_BLOCK ? WEIR_DROPPED : WEIR_PASSED;
 		walk->charges[0].verdict = walk->outcome.verdict;
@@ -174,7 +170,6 @@ WEIR_INLINE bool apply_rules(struct weir_cpu *cpu, __u32 how, bool several)
 		count_packet(cpu, weir_rule_counter(weir_scope_rule(walk->charges[0].who.scope),
 		                                    walk->outcome.verdict));
 	}
-	return true;
 }
 
 WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared *shared)
@@ -229,49 +224,23 @@ WEIR_INLINE void walk_end(struct weir_cpu *cpu)
 		slot_remember(cpu);
 }
 
-WEIR_INLINE bool walk_through(struct weir_cpu *cpu, __u32 how, __u32 refuser, bool several)
+/* Leaves the outcome in the walk, and counts the packet. `slot` is the flow's, if it has one. */
+GLOBAL int decide(struct weir_cpu *cpu, const struct weir_slot *slot)
 {
 	struct weir_shared *shared = shared_state();
+	bool was_hot;
 
-	if (!cpu || !shared || several != (shape.most_charges > 1))
-		return true;
-	walk_begin(cpu, shared,
-	           !uses(WEIR_USES_TRACE) && ((how & TRY_HOT) || is_hot(cpu, cpu->walk.flow)),
-	           refuser);
+	if (!cpu || !shared)
+		return 0;
+	was_hot = slot && is_still_hot(cpu, slot);
+	walk_begin(cpu, shared, !uses(WEIR_USES_TRACE) && (was_hot || is_hot(cpu, cpu->walk.flow)),
+	           was_hot ? refuser_of(slot) : WEIR_NO_REFUSER);
 	if (unlikely(stands_aside(shared)))
-		return true;
-	if (!within_link_allowance(cpu, shared) && !apply_rules(cpu, how, several))
-		return false;
+		return 0;
+	if (!within_link_allowance(cpu, shared))
+		apply_rules(cpu, was_hot && (slot->flags & WEIR_SLOT_ONLY_LIMITS));
 	walk_end(cpu);
-	return true;
-}
-
-/* Where no packet can have two charges, the one is inlined. */
-GLOBAL int decide_by_one(struct weir_cpu *cpu, __u32 how, __u32 refuser)
-{
-	return walk_through(cpu, how, refuser, false);
-}
-
-GLOBAL int decide_by_several(struct weir_cpu *cpu, __u32 how, __u32 refuser)
-{
-	return walk_through(cpu, how, refuser, true);
-}
-
-/* Leaves the outcome in the walk, and counts the packet. `slot` is the flow's, if it has one. */
-WEIR_INLINE void decide(struct weir_cpu *cpu, const struct weir_slot *slot)
-{
-	const bool hot = slot && is_still_hot(cpu, slot);
-	const __u32 refuser = hot ? refuser_of(slot) : WEIR_NO_REFUSER;
-	__u32 how = hot ? TRY_HOT | (slot->flags & WEIR_SLOT_ONLY_LIMITS ? TRY_ONLY_LIMITS : 0) : 0;
-
-	if (shape.most_charges > 1) {
-		decide_by_several(cpu, how, refuser);
-	} else if (unlikely(!decide_by_one(cpu, how, refuser))) {
-		how = TRY_CLOCK_CHECKED | (cpu->walk.flags & WEIR_WALK_HOT ? TRY_HOT : 0);
-		prepare_retry(cpu, 0);
-		if (!decide_by_one(cpu, how, WEIR_NO_REFUSER))
-			decide_by_one(cpu, how | TRY_OVERFLOW, WEIR_NO_REFUSER);
-	}
+	return 0;
 }
 
 /* The same for a frame that no rule governs. */

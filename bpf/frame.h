@@ -1,5 +1,4 @@
-/* One view of a frame for XDP and tc. `hook` and `deep` are constants wherever these are inlined.
- */
+/* One view of a frame for XDP and tc. Once inlined, `hook` and `deep` are constants. */
 #pragma once
 
 #include "state.h"

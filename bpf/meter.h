@@ -6,13 +6,8 @@
 
 #define LEAST_LEASE_PACKETS 8
 
-enum try_flag {
-	TRY_HOT = 1 << 0,
-	TRY_CLOCK_CHECKED = 1 << 1,
-	TRY_ONLY_LIMITS = 1 << 2,
-	TRY_OVERFLOW =
-	        1 << 3, /* its entry is still on the way out, or another source has the same key */
-};
+/* Each race that a packet can lose costs it one. */
+#define MOST_TRIES 5
 
 /* Where a charge's tokens are. */
 struct bucket {
@@ -262,18 +257,16 @@ WEIR_INLINE bool keeps_flooding(const struct weir_walk *walk, const struct weir_
 	       weir_scope_rule(charge->who.scope) == walk->refuser;
 }
 
-/* Sets the charge's verdict and state, and counts the packet for its source. False, with nothing
- * done, if it must be tried again after prepare_retry(). */
-WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
+/* Sets the charge's verdict and state, and counts the packet for its source. False if it must be
+ * tried again. `tries` counts those before. */
+WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 {
 	struct weir_charge *charge = charge_at(cpu, index);
-	struct attempt attempt = {.clock_checked = how & TRY_CLOCK_CHECKED};
+	struct attempt attempt = {.clock_checked = tries};
 	struct weir_walk *walk = &cpu->walk;
 	enum take_result result;
 	struct bucket bucket;
 
-	if (unlikely(how & TRY_OVERFLOW) && !is_total(charge))
-		charge->state |= WEIR_CHARGE_OVERFLOW;
 	if (!open_bucket(cpu, charge, &bucket))
 		return true;
 	if (!bucket.source && !is_total(charge) &&
@@ -288,6 +281,8 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 	} else {
 		result = take_both(cpu, &bucket, charge, &attempt);
 	}
+	if (result == TAKE_DONE && !bucket.source && !is_total(charge) && has_moved_in(charge))
+		result = TAKE_GONE;
 
 	if (likely(result == TAKE_DONE)) {
 		if (uses(WEIR_USES_BAN) && bucket.source && !attempt.was_spent &&
@@ -295,7 +290,7 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 			__sync_fetch_and_and(&bucket.source->calm_at, ~WEIR_INHERITED);
 		charge->state |= WEIR_CHARGE_TAKEN;
 		charge->verdict = judge_taken(cpu, &bucket, &attempt);
-	} else if (result == TAKE_SHORT) {
+	} else if (result == TAKE_SHORT || tries == MOST_TRIES - 1) {
 		charge->verdict = judge_excess(&walk->outcome, bucket.rule);
 	} else {
 		return false;
@@ -314,16 +309,34 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 how)
 	return true;
 }
 
-GLOBAL int try_one_of_several(struct weir_cpu *cpu, __u32 index, __u32 how)
+GLOBAL int charge_once(struct weir_cpu *cpu, __u32 index, __u32 tries)
 {
-	return !cpu || shape.most_charges <= 1 || try_charge(cpu, index, how);
+	return !cpu || try_charge(cpu, index, tries);
 }
 
-WEIR_INLINE void prepare_retry(struct weir_cpu *cpu, __u32 index)
+GLOBAL int prepare_retry(struct weir_cpu *cpu, __u32 index)
 {
+	struct weir_charge *charge;
+
+	if (!cpu)
+		return 0;
+	charge = charge_at(cpu, index);
 	clock_read(cpu);
-	if (charge_at(cpu, index)->state & WEIR_CHARGE_WANTS_ROOM)
-		admit(cpu, charge_at(cpu, index));
+	if (charge->state & WEIR_CHARGE_WANTS_ROOM)
+		admit(cpu, charge);
+	charge->state = 0;
+	if (!is_total(charge) && may_be_present(charge->key) &&
+	    make_entry_ready(charge) == ENTRY_UNUSABLE)
+		charge->state = WEIR_CHARGE_OVERFLOW;
+	return 0;
+}
+
+WEIR_INLINE void charge_fully(struct weir_cpu *cpu, __u32 index)
+{
+#pragma nounroll
+	for (__u32 tries = 0; tries < MOST_TRIES && unlikely(!charge_once(cpu, index, tries));
+	     tries++)
+		prepare_retry(cpu, index);
 }
 
 /* Gives back what a charge took if the packet is dropped after all, and moves the packet to

@@ -5,10 +5,9 @@
  */
 #pragma once
 
-#include <linux/errno.h>
-
 #include "clock.h"
 #include "presence.h"
+#include "take.h"
 
 #define SWEEPS_PER_SOURCE 16
 /* Outlasts leases and the lag between CPUs, under which a bucket in use can look full. */
@@ -120,6 +119,8 @@ GLOBAL int shut_if_refilled(__u64 *word, __u32 meter_index, __u64 now)
 	if (!word || !meter || now < IDLE_BEFORE_RECLAIM_NS)
 		return false;
 	seen = READ_ONCE(*word);
+	if (!holds_bucket(seen))
+		return has_tag(seen, WEIR_WORD_RECLAIMED);
 	/* A word that looks wrapped now has wrapped. One that only looks so earlier is in use. */
 	if (!weir_looks_wrapped(meter, weir_accrued(meter, seen, weir_supply(meter, now))) &&
 	    weir_accrued(meter, seen, weir_supply(meter, now - IDLE_BEFORE_RECLAIM_NS)) <
@@ -199,45 +200,84 @@ WEIR_INLINE enum room find_room(struct weir_cpu *cpu, __u32 rule_id, __u32 reser
 /* Apart from admit(), since the kernel adds up the stacks of nested calls. */
 GLOBAL int insert_source(const struct weir_charge *charge, __u32 room)
 {
-	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
-	struct weir_shared *shared = shared_state();
-	struct weir_source source = {};
-	struct words overflow;
+	struct weir_source source = {.words = {WEIR_WORD_UNBORN, WEIR_WORD_UNBORN}};
 	__u64 queued;
 	__u64 key;
-	int failure;
 
-	if (!rule || !shared || !find_overflow(shared, rule, charge, &overflow))
-		return -ENOENT;
+	if (!charge)
+		return false;
 	source.who = charge->who;
-	/* The source may have been spending its overflow bucket, and must not get a second burst.
-	 */
-	source.words[WEIR_PACKETS] = READ_ONCE(*overflow.of[WEIR_PACKETS]);
-	source.words[WEIR_BYTES] = READ_ONCE(*overflow.of[WEIR_BYTES]);
-	if (source.words[WEIR_PACKETS] || source.words[WEIR_BYTES])
-		source.calm_at = WEIR_INHERITED;
 	key = charge->key;
 	queued = presence_add(key) | (room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0);
-	failure = (int)bpf_map_update_elem(&weir_sources, &key, &source, BPF_NOEXIST);
-	if (failure)
+	if (bpf_map_update_elem(&weir_sources, &key, &source, BPF_NOEXIST)) {
 		presence_remove(queued);
-	else
-		bpf_map_push_elem(&weir_queue, &queued, 0);
-	return failure;
+		return false;
+	}
+	bpf_map_push_elem(&weir_queue, &queued, 0);
+	return true;
 }
 
 /* Gives the charge's source an entry if there is room. The clock has just been read. */
-GLOBAL int admit(struct weir_cpu *cpu, const struct weir_charge *charge)
+WEIR_INLINE void admit(struct weir_cpu *cpu, const struct weir_charge *charge)
 {
-	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
+	const struct weir_rule *rule = rule_of(&charge->who);
 	enum room room;
 
-	if (!cpu || !rule)
-		return 0;
+	if (!rule)
+		return;
 	room = find_room(cpu, weir_scope_rule(charge->who.scope), rule->reserve);
-	if (room != ROOM_NONE && insert_source(charge, room))
+	if (room != ROOM_NONE && !insert_source(charge, room))
 		release_room(weir_scope_rule(charge->who.scope), room, true);
-	return 0;
+}
+
+/*
+ * A source may have been spending its overflow bucket, and must not get a second burst. So its
+ * entry starts at that level, which is read only once every CPU can see the entry. A CPU that takes
+ * from the overflow bucket then looks for the entry again, and so one of the two sees the other.
+ */
+WEIR_INLINE void give_first_level(struct weir_source *source, const struct weir_charge *charge)
+{
+	const struct weir_rule *rule = rule_of(&charge->who);
+	struct weir_shared *shared = shared_state();
+	struct words overflow;
+
+	if (!rule || !shared || !find_overflow(shared, rule, charge, &overflow))
+		return;
+#pragma unroll
+	for (int unit = WEIR_UNITS - 1; unit >= 0; unit--) {
+		/* An atomic read, which cannot overtake the insertion. */
+		const __u64 word = __sync_val_compare_and_swap(overflow.of[unit], 0, 0);
+
+		if (word != WEIR_WORD_UNUSED)
+			__sync_fetch_and_or(&source->calm_at, WEIR_INHERITED);
+		__sync_val_compare_and_swap(&source->words[unit], WEIR_WORD_UNBORN, word);
+	}
+}
+
+enum entry {
+	ENTRY_NONE,
+	ENTRY_READY,
+	ENTRY_UNUSABLE /* it is on the way out, or another source has the same key */
+};
+
+GLOBAL int make_entry_ready(const struct weir_charge *charge)
+{
+	struct weir_source *source = charge ? find_source(charge->key) : NULL;
+
+	if (!source)
+		return ENTRY_NONE;
+	if (has_tag(READ_ONCE(source->words[WEIR_PACKETS]), WEIR_WORD_RECLAIMED) ||
+	    has_tag(READ_ONCE(source->words[WEIR_BYTES]), WEIR_WORD_RECLAIMED) ||
+	    !weir_same_identity(&source->who, &charge->who))
+		return ENTRY_UNUSABLE;
+	if (READ_ONCE(source->words[WEIR_PACKETS]) == WEIR_WORD_UNBORN)
+		give_first_level(source, charge);
+	return ENTRY_READY;
+}
+
+WEIR_INLINE bool has_moved_in(const struct weir_charge *charge)
+{
+	return unlikely(may_be_present(charge->key)) && make_entry_ready(charge) == ENTRY_READY;
 }
 
 /* Spares a flood of forged sources the call, once it has used this tick's sweeps. */

@@ -7,7 +7,7 @@ enum take_result {
 	TAKE_DONE,
 	TAKE_SHORT,
 	TAKE_CHECK_CLOCK, /* nothing was taken: read the clock and ask again, with clock_checked */
-	TAKE_GONE,        /* the entry has been reclaimed */
+	TAKE_GONE,        /* nothing was taken: the bucket is not in this word */
 };
 
 struct take {
@@ -21,10 +21,20 @@ struct take {
 	__s64 level; /* as it was found */
 };
 
+WEIR_INLINE bool has_tag(__u64 word, __u64 tag)
+{
+	return (word & WEIR_TAG_MASK) == tag;
+}
+
+WEIR_INLINE bool holds_bucket(__u64 word)
+{
+	return likely(word & WEIR_WORD_COUNTS) || has_tag(word, WEIR_WORD_UNUSED);
+}
+
 /* The kernel reuses a deleted entry at once, though another CPU may still point to it. */
 WEIR_INLINE bool is_gone(const struct take *take, __u64 word)
 {
-	return word == WEIR_WORD_RECLAIMED ||
+	return !holds_bucket(word) ||
 	       (take->source && !weir_same_identity(&take->source->who, take->who));
 }
 
@@ -35,9 +45,7 @@ WEIR_INLINE bool falls_short(const struct weir_meter *meter, const struct take *
 
 WEIR_INLINE void give_back(__u64 *word, __s64 cost)
 {
-	const __u64 seen = READ_ONCE(*word);
-
-	if (seen != WEIR_WORD_UNUSED && seen != WEIR_WORD_RECLAIMED)
+	if (READ_ONCE(*word) & WEIR_WORD_COUNTS)
 		__sync_fetch_and_add(word, -cost);
 }
 
@@ -65,7 +73,10 @@ WEIR_INLINE enum take_result take_tokens(const struct weir_meter *meter, __u64 *
 
 	/* The CPU that won has just capped the level, which leaves an addition, and that cannot
 	 * lose. */
-	take->level = weir_accrued(meter, __sync_fetch_and_add(word, take->cost), supply);
+	found = __sync_fetch_and_add(word, take->cost);
+	if (!holds_bucket(found))
+		return TAKE_GONE;
+	take->level = weir_accrued(meter, found, supply);
 	if (!falls_short(meter, take))
 		return TAKE_DONE;
 	give_back(word, take->cost);

@@ -14,14 +14,16 @@
 
 /* A word's lowest bits tell which revision of its rule wrote it; the rest count parts of tokens. */
 #define WEIR_REVISION_MASK 15ULL
-/* Set in every such word, so that no count of tokens can be taken for the two values below. */
+/* Set in every such word, so that no count of tokens can be taken for the tags below. */
 #define WEIR_WORD_COUNTS 16ULL
 #define WEIR_TAG_MASK (WEIR_REVISION_MASK | WEIR_WORD_COUNTS)
 #define WEIR_PACKET_SHIFT 26
 #define WEIR_BYTE_SHIFT 12
 
-#define WEIR_WORD_UNUSED 0ULL                  /* reads as full */
-#define WEIR_WORD_RECLAIMED WEIR_REVISION_MASK /* its entry is being deleted */
+/* The tags of words that count nothing. Each reads as full. */
+#define WEIR_WORD_UNUSED 0ULL
+#define WEIR_WORD_UNBORN 1ULL    /* its entry is new, and has yet to be given a level */
+#define WEIR_WORD_RECLAIMED 2ULL /* its entry is being deleted */
 
 /* whole + fraction / 2^64 */
 struct weir_ratio {
@@ -34,8 +36,7 @@ struct weir_meter {
 	struct weir_ratio parts_per_ns;
 	__u64 base;
 	__s64 burst;
-	__s64 deepest_debt; /* that a bucket can have: a lower level means that the supply wrapped
-	                     */
+	__s64 deepest_debt; /* of any bucket: a lower level means that the supply wrapped */
 	__u64 step_ns;      /* 0 for a continuous refill */
 	__u32 revision;
 	__u32 needs_fine_clock;
@@ -82,7 +83,7 @@ WEIR_INLINE __s64 weir_accrued(const struct weir_meter *meter, __u64 word, __u64
 	const __u64 age = (meter->revision - word) & WEIR_REVISION_MASK;
 	__s64 held;
 
-	if (word == WEIR_WORD_UNUSED)
+	if (!(word & WEIR_WORD_COUNTS))
 		return meter->burst * 2;
 	word &= ~WEIR_TAG_MASK;
 	/* The next revision's words show up while the old program finishes its last packets. */

@@ -20,8 +20,7 @@ enum weir_column {
 
 /* In the lowest bits of calm_at. */
 #define WEIR_BANNED 1ULL
-#define WEIR_INHERITED                                                                             \
-	2ULL /* it began at an overflow bucket's level, and has not been full since */
+#define WEIR_INHERITED 2ULL /* it began at an overflow bucket's level, and was not full since */
 #define WEIR_CALM_FLAGS (WEIR_BANNED | WEIR_INHERITED)
 
 /* weir_sources, the hash map that is the one home of each source's bucket. */

@@ -95,7 +95,6 @@ struct weir_group {
 
 /* Masks with a bit for each selector. The ports' tables are in weir_cells; 0 means none. */
 struct weir_selectors {
-
 	__u32 by_port[WEIR_SIDES];
 	__u64 need_protocol;
 	__u64 need_ports; /* or flags */

@@ -4,7 +4,7 @@ PROG_SUPPORT := $(BUILD)/tests/prog/libsupport.a
 .PHONY: test-programs
 test-programs: $(PROG_TESTS)
 
-$(PROG_TESTS): WEIR_LIBS += $(shell $(PKG_CONFIG) --libs cmocka) -pthread
+$(PROG_TESTS): WEIR_LIBS += $(shell $(PKG_CONFIG) --libs cmocka)
 $(PROG_TESTS): %: %.o $(PROG_SUPPORT) $(LIBRARY)
 	$(LINK)
 

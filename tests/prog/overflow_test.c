@@ -1,4 +1,4 @@
-/* Overflow buckets, as rules come and go. */
+/* Overflow buckets, as rules and sources come and go. */
 #include <string.h>
 
 #include "rig.h"
@@ -56,6 +56,51 @@ static void one_refilled_rate_of_two_does_not_expose_a_newcomer_to_a_ban(struct 
 	assert_int_equal(rig_source(rig, 0, ip("10.0.0.200")).ban_left_ns, 0);
 }
 
+#define MOVER_BURST 4000
+
+struct move {
+	struct rig *rig;
+	uint32_t passed;
+};
+
+/* CPU 0 finds room for the source while the others, whose search is over, go on without. */
+static void flood_while_moving(unsigned int cpu, void *context)
+{
+	const struct packet mover = PACKET(.from = ip("10.0.0.1"));
+	struct move *move = context;
+
+	if (cpu == 0) {
+		while (rig_interface(move->rig).overflow_packets < MOVER_BURST / 4)
+			continue;
+		rig_wait(move->rig, 2 * MS);
+	}
+	__atomic_add_fetch(&move->passed, rig_flood(move->rig, &mover, MOVER_BURST, 1),
+	                   __ATOMIC_RELAXED);
+}
+
+static void a_source_gains_no_packet_by_moving_in_under_other_cpus(struct rig *rig)
+{
+	const struct packet residents = PACKET(.from = ip("10.1.0.0"));
+
+	if (cpu_count() < 2) {
+		print_message("needs two CPUs\n");
+		skip();
+	}
+	for (uint32_t round = 0; round < scaled(20); round++) {
+		struct move move = {.rig = rig};
+
+		rig->now_ns += DAY - rig->now_ns % DAY;
+		rig_load(rig, "attach sources 16\nlimit any 1/min burst %d", MOVER_BURST);
+		rig_flood(rig, &residents, 16, 16);
+		/* They can be reclaimed from 1 ms later on, which is in the same tick. */
+		rig_wait(rig, MINUTE + 49 * MS);
+		on_every_cpu(flood_while_moving, &move);
+		assert_in_range(move.passed, MOVER_BURST - cpu_count(), MOVER_BURST);
+		assert_true(rig_source(rig, 0, ip("10.0.0.1")).level.fill < 0.001);
+	}
+}
+
 RIG_TESTS(RIG_TEST(rules_added_one_by_one_each_get_their_share, XDP_ALONE),
           RIG_TEST(no_source_gains_a_burst_as_its_rule_shrinks_and_grows, XDP_ALONE),
-          RIG_TEST(one_refilled_rate_of_two_does_not_expose_a_newcomer_to_a_ban, XDP_ALONE));
+          RIG_TEST(one_refilled_rate_of_two_does_not_expose_a_newcomer_to_a_ban, XDP_ALONE),
+          RIG_TEST(a_source_gains_no_packet_by_moving_in_under_other_cpus, EVERYWHERE));

@@ -83,9 +83,7 @@ static struct level_reading read_level(const struct engine *engine, const __u32 
 
 		if (!meters[unit])
 			continue;
-		level = words[unit] == WEIR_WORD_RECLAIMED
-		                ? meter->burst
-		                : weir_level(meter, words[unit], weir_supply(meter, now));
+		level = weir_level(meter, words[unit], weir_supply(meter, now));
 		reading.tokens[unit] = (double)level / (double)weir_parts(unit, 1);
 		if (level < meter->burst)
 			reading.fill = MIN(reading.fill,
