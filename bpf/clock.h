@@ -9,19 +9,23 @@
 #define EXACT_PACKETS_PER_TICK 64
 #define CLOCK_REUSES 63
 
-/* A sweep costs up to a microsecond. In a flood it would only swap one forged source for another,
- * so most of the ration then goes to sources that keep sending. */
-#define SWEEPS_PER_TICK 2048
-#define SWEEPS_PER_FLOODED_TICK 64
-#define HOT_SWEEPS_PER_TICK 512
-#define FLOOD_NEWCOMERS_PER_TICK 4096
+/* A sweep and an insertion cost up to 2 us. In a flood they would only swap one forged source for
+ * another, so most of the ration then goes to sources that keep sending. */
+#define RATION_NS (4 * NS_PER_MS)
+#define SWEEPS_PER_RATION 1024
+#define SWEEPS_PER_FLOODED_RATION 32
+#define HOT_SWEEPS_PER_RATION 512
 
-WEIR_INLINE void ration_sweeps(struct weir_cpu *cpu, __u64 ticks_passed)
+WEIR_INLINE void ration_sweeps(struct weir_cpu *cpu)
 {
-	const bool flooded = cpu->newcomers > FLOOD_NEWCOMERS_PER_TICK * ticks_passed;
+	const __u64 rations = cpu->now / RATION_NS + 1 - cpu->rations;
 
-	cpu->sweeps_left[0] = flooded ? SWEEPS_PER_FLOODED_TICK : SWEEPS_PER_TICK;
-	cpu->sweeps_left[1] = HOT_SWEEPS_PER_TICK;
+	if (!rations)
+		return;
+	cpu->rations += rations;
+	cpu->sweeps_left[0] = cpu->newcomers > SWEEPS_PER_RATION * rations ? SWEEPS_PER_FLOODED_RATION
+	                                                                : SWEEPS_PER_RATION;
+	cpu->sweeps_left[1] = HOT_SWEEPS_PER_RATION;
 	cpu->newcomers = 0;
 }
 
@@ -46,12 +50,12 @@ WEIR_INLINE void clock_advance(struct weir_cpu *cpu)
 		cpu->clock_reuses--;
 		return;
 	}
-	if (tick != cpu->tick || !cpu->now) {
-		ration_sweeps(cpu, tick - cpu->tick);
+	clock_read(cpu);
+	if (tick != cpu->tick || !cpu->rations) {
+		ration_sweeps(cpu);
 		cpu->tick = tick;
 		cpu->clock_reads = 0;
 	}
 	if (!uses(WEIR_USES_TRACE))
 		cpu->clock_reuses = ++cpu->clock_reads < EXACT_PACKETS_PER_TICK ? 0 : CLOCK_REUSES;
-	clock_read(cpu);
 }

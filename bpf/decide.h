@@ -5,7 +5,7 @@
 
 WEIR_INLINE bool stands_aside(const struct weir_shared *shared)
 {
-	const __u32 hook = shape.role.stage == WEIR_BACK ? WEIR_XDP : shape.role.hook;
+	const __u32 hook = stage() == WEIR_BACK ? WEIR_XDP : shape.role.hook;
 
 	return shape.role.direction == WEIR_IN && (shared->idle_hooks & 1U << hook);
 }
@@ -13,9 +13,9 @@ WEIR_INLINE bool stands_aside(const struct weir_shared *shared)
 /* Of a deferred packet's chains, XDP takes those that can only drop, and tc the rest. */
 WEIR_INLINE bool is_for_this_stage(const struct weir_walk *walk, const struct weir_charge *charge)
 {
-	if (shape.role.stage == WEIR_WHOLE || !(walk->flags & WEIR_WALK_DEFERRED))
+	if (stage() == WEIR_WHOLE || !(walk->flags & WEIR_WALK_DEFERRED))
 		return true;
-	return !(charge->step_flags & WEIR_STEP_DROP_ONLY) == (shape.role.stage == WEIR_BACK);
+	return !(charge->step_flags & WEIR_STEP_DROP_ONLY) == (stage() == WEIR_BACK);
 }
 
 WEIR_INLINE bool is_due(struct weir_cpu *cpu, const struct weir_charge *charge)
@@ -43,10 +43,10 @@ WEIR_INLINE void note_verdict(struct weir_walk *walk, const struct weir_charge *
 
 WEIR_INLINE void meter_each(struct weir_cpu *cpu)
 {
-	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++) {
+	for (__u32 i = 0; i < most_charges() && i < cpu->walk.charge_count; i++) {
 		const struct weir_charge *charge = charge_at(cpu, i);
 
-		if (!is_due(cpu, charge))
+		if (i < cpu->walk.prepaid || !is_due(cpu, charge))
 			continue;
 		charge_fully(cpu, i);
 		note_verdict(&cpu->walk, charge, i);
@@ -63,7 +63,7 @@ WEIR_INLINE void undo_for_drop(struct weir_cpu *cpu, __u32 index, struct weir_ch
 		return;
 	charge->state &= ~WEIR_CHARGE_COUNTS;
 	/* XDP has charged these, and would go on doing so past a slot. */
-	if (shape.role.stage == WEIR_BACK && !is_for_this_stage(walk, charge) &&
+	if (stage() == WEIR_BACK && !is_for_this_stage(walk, charge) &&
 	    !(walk->packet.flags & WEIR_IS_LINK_CONTROL)) {
 		charge->state |= WEIR_CHARGE_TAKEN | WEIR_CHARGE_IN_ROW;
 		walk->flags |= WEIR_WALK_ONCE;
@@ -98,18 +98,18 @@ WEIR_INLINE bool counts_here(const struct weir_walk *walk)
 {
 	const bool deferred = walk->flags & WEIR_WALK_DEFERRED;
 
-	if (shape.role.stage == WEIR_FRONT)
+	if (stage() == WEIR_FRONT)
 		return !deferred || walk->outcome.verdict == WEIR_DROPPED;
-	return shape.role.stage == WEIR_WHOLE || deferred;
+	return stage() == WEIR_WHOLE || deferred;
 }
 
 /* Only tc knows whether a deferred packet passed, so it counts for XDP's limits too. */
 WEIR_INLINE void assign_count(const struct weir_walk *walk, struct weir_charge *charge)
 {
-	if (shape.role.stage == WEIR_WHOLE || !(walk->flags & WEIR_WALK_DEFERRED) ||
+	if (stage() == WEIR_WHOLE || !(walk->flags & WEIR_WALK_DEFERRED) ||
 	    walk->outcome.verdict == WEIR_DROPPED)
 		return;
-	if (shape.role.stage == WEIR_FRONT)
+	if (stage() == WEIR_FRONT)
 		charge->state &= ~WEIR_CHARGE_COUNTS;
 	else if ((charge->step_flags & (WEIR_STEP_DROP_ONLY | WEIR_STEP_SAME_RULE)) ==
 	         WEIR_STEP_DROP_ONLY)
@@ -120,21 +120,20 @@ WEIR_INLINE void count_rule(struct weir_cpu *cpu, struct weir_charge *charge)
 {
 	assign_count(&cpu->walk, charge);
 	if (charge->state & WEIR_CHARGE_COUNTS)
-		count_packet(cpu, weir_rule_counter(weir_scope_rule(charge->who.scope),
-		                                    charge->verdict));
+		count_for_rule(cpu, charge, charge->verdict);
 }
 
 WEIR_INLINE void meter_several(struct weir_cpu *cpu)
 {
 	meter_each(cpu);
-	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++) {
+	for (__u32 i = 0; i < most_charges() && i < cpu->walk.charge_count; i++) {
 		const struct weir_charge *charge = charge_at(cpu, i);
 
 		if (cpu->walk.outcome.verdict == WEIR_DROPPED ||
 		    (charge->step_flags & WEIR_STEP_SAME_RULE))
 			reconcile_charge(cpu, i);
 	}
-	for (__u32 i = 0; i < shape.most_charges && i < cpu->walk.charge_count; i++)
+	for (__u32 i = 0; i < most_charges() && i < cpu->walk.charge_count; i++)
 		count_rule(cpu, charge_at(cpu, i));
 }
 
@@ -155,11 +154,11 @@ WEIR_INLINE void apply_rules(struct weir_cpu *cpu, bool only_limits)
 	struct weir_walk *walk = &cpu->walk;
 	const enum weir_verb verb = match_groups(cpu, only_limits);
 
-	if (shape.role.stage == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
+	if (stage() == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
 		walk->charge_count = 0;
 	} else if (verb == WEIR_LIMIT) {
 		walk->flags |= WEIR_WALK_ONLY_LIMITS;
-		if (shape.most_charges > 1)
+		if (most_charges() > 1)
 			meter_several(cpu);
 		else
 			meter_only(cpu);
@@ -167,16 +166,14 @@ WEIR_INLINE void apply_rules(struct weir_cpu *cpu, bool only_limits)
 		walk->outcome.verdict = verb == WEIR_BLOCK ? WEIR_DROPPED : WEIR_PASSED;
 		walk->charges[0].verdict = walk->outcome.verdict;
 		walk->charges[0].state = WEIR_CHARGE_COUNTS;
-		count_packet(cpu, weir_rule_counter(weir_scope_rule(walk->charges[0].who.scope),
-		                                    walk->outcome.verdict));
+		count_for_rule(cpu, walk->charges, walk->outcome.verdict);
 	}
 }
 
 WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared *shared)
 {
 	struct weir_walk *walk = &cpu->walk;
-	const __u32 row =
-	        shape.role.stage == WEIR_BACK ? WEIR_DIRECTIONS : shape.role.direction & 1;
+	const __u32 row = stage() == WEIR_BACK ? WEIR_DIRECTIONS : shape.role.direction & 1;
 
 	if (likely(!(walk->packet.flags & WEIR_IS_LINK_CONTROL)))
 		return false;
@@ -185,18 +182,16 @@ WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared 
 	                   WEIR_LINK_METER, walk->packet.packets, cpu->now);
 }
 
-WEIR_INLINE void walk_begin(struct weir_cpu *cpu, const struct weir_shared *shared, bool hot,
-                            __u32 refuser)
+WEIR_INLINE void walk_begin(struct weir_cpu *cpu, const struct weir_shared *shared, __u32 refuser)
 {
 	struct weir_walk *walk = &cpu->walk;
 
 	if (uses(WEIR_USES_TRACE) && shared->set_length)
 		walk->packet.bytes = shared->set_length;
-	walk->flags = hot ? WEIR_WALK_HOT : 0;
 	walk->charge_count = 0;
 	walk->wait_ns = 0;
 	walk->outcome = (struct weir_outcome){.verdict = WEIR_PASSED};
-	if (hot) {
+	if (walk->flags & WEIR_WALK_HOT) {
 		walk->until = cpu->now + WEIR_SLOT_LIFE_NS;
 		walk->spare_packets = UNLIMITED;
 		walk->lease_units = 0;
@@ -217,45 +212,45 @@ WEIR_INLINE void walk_end(struct weir_cpu *cpu)
 	renewed = slot_renew(cpu);
 	if (!counts_here(walk))
 		walk->outcome.verdict = WEIR_UNCOUNTED;
-	count_packet(cpu, weir_interface_counter(shape.role.direction, walk->outcome.verdict));
-	if (walk->flags & WEIR_WALK_OVERFLOW)
-		count_packet(cpu, WEIR_OVERFLOW_COUNTER);
+	count_for_interface(cpu, walk->outcome.verdict);
 	if (!renewed && can_remember(walk))
 		slot_remember(cpu);
 }
 
-/* Leaves the outcome in the walk, and counts the packet. `slot` is the flow's, if it has one. */
+/* Leaves the outcome in the walk, and counts the packet. `slot` is the flow's, if it is still hot.
+ */
 GLOBAL int decide(struct weir_cpu *cpu, const struct weir_slot *slot)
 {
 	struct weir_shared *shared = shared_state();
-	bool was_hot;
 
 	if (!cpu || !shared)
 		return 0;
-	was_hot = slot && is_still_hot(cpu, slot);
-	walk_begin(cpu, shared, !uses(WEIR_USES_TRACE) && (was_hot || is_hot(cpu, cpu->walk.flow)),
-	           was_hot ? refuser_of(slot) : WEIR_NO_REFUSER);
+	walk_begin(cpu, shared, slot ? refuser_of(slot) : WEIR_NO_REFUSER);
 	if (unlikely(stands_aside(shared)))
 		return 0;
 	if (!within_link_allowance(cpu, shared))
-		apply_rules(cpu, was_hot && (slot->flags & WEIR_SLOT_ONLY_LIMITS));
+		apply_rules(cpu, slot && (slot->flags & WEIR_SLOT_ONLY_LIMITS));
 	walk_end(cpu);
 	return 0;
 }
 
-/* The same for a frame that no rule governs. */
-WEIR_INLINE void decide_without_rules(struct weir_cpu *cpu, bool malformed)
+/* The same for a frame that no rule governs. Returns whether it passes. */
+WEIR_INLINE bool decide_without_rules(struct weir_cpu *cpu, bool malformed)
 {
+	const enum weir_verdict verdict = malformed ? WEIR_DROPPED : WEIR_PASSED;
 	const struct weir_shared *shared = shared_state();
 
 	if (!shared)
-		return;
-	walk_begin(cpu, shared, false, WEIR_NO_REFUSER);
-	if (stands_aside(shared) || shape.role.stage == WEIR_BACK)
-		return;
-	if (malformed) {
-		cpu->walk.outcome.verdict = WEIR_DROPPED;
-		count_packet(cpu, WEIR_MALFORMED_COUNTER);
+		return true;
+	cpu->walk.flags = 0;
+	if (uses(WEIR_USES_TRACE)) {
+		walk_begin(cpu, shared, WEIR_NO_REFUSER);
+		cpu->walk.outcome.verdict = verdict;
 	}
-	count_packet(cpu, weir_interface_counter(shape.role.direction, cpu->walk.outcome.verdict));
+	if (stands_aside(shared) || stage() == WEIR_BACK)
+		return true;
+	if (malformed)
+		count_packet(cpu, WEIR_MALFORMED_COUNTER);
+	count_for_interface(cpu, verdict);
+	return !malformed;
 }

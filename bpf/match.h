@@ -59,11 +59,16 @@ GLOBAL int search_spans(const struct weir_address *address, __u32 family, __u32 
 	return (int)cell(spans + (family == WEIR_IPV4 ? first : first * WEIR_IPV6_SPAN_CELLS + 2));
 }
 
+WEIR_INLINE enum weir_side side_of(const volatile struct weir_group *group)
+{
+	return is_built_for(WEIR_USES_TO) ? group->side & 1 : WEIR_FROM;
+}
+
 /* 0 if the address has no chain. */
 WEIR_INLINE __u64 find_index_cell(const volatile struct weir_group *group,
                                   const struct weir_packet *packet)
 {
-	const struct weir_address *address = &packet->address[group->side & 1];
+	const struct weir_address *address = &packet->address[side_of(group)];
 	const volatile struct weir_table *table = &group->table;
 	__u64 offset;
 	__u64 place;
@@ -91,14 +96,14 @@ WEIR_INLINE __u32 find_chain(const volatile struct weir_group *group,
 
 	if (!uses(WEIR_USES_TABLES) || !(entry >> 32))
 		return entry;
-	return search_spans(&packet->address[group->side & 1], packet->family, group->table.spans,
+	return search_spans(&packet->address[side_of(group)], packet->family, group->table.spans,
 	                    entry);
 }
 
 WEIR_INLINE bool group_applies(const volatile struct weir_group *group,
                                const struct weir_walk *walk)
 {
-	const struct weir_address *other = &walk->packet.address[~group->side & 1];
+	const struct weir_address *other = &walk->packet.address[!side_of(group)];
 
 	if (uses(WEIR_USES_SELECTORS) && !(walk->selectors & group->selector))
 		return false;
@@ -107,33 +112,42 @@ WEIR_INLINE bool group_applies(const volatile struct weir_group *group,
 	        (other->low & group->filter_mask.low) == group->filter.low);
 }
 
-WEIR_INLINE void list_charges(struct weir_cpu *cpu, __u32 first_step, __u32 side)
+WEIR_INLINE bool name_charge(struct weir_charge *charge, __u32 step_index,
+                             const struct weir_address *address)
+{
+	const struct weir_step *step = element(&weir_steps, step_index);
+	struct weir_identity who;
+
+	if (unlikely(!step))
+		return false;
+	who = (struct weir_identity){
+	        .address = {address->high & step->netmask.high, address->low & step->netmask.low},
+	        .serial = step->serial,
+	        .scope = step->scope,
+	};
+	charge->step_flags = step->flags;
+	charge->key = weir_source_key(shape.identity_seeds, &who);
+	charge->who = who;
+	return true;
+}
+
+WEIR_INLINE void list_charges(struct weir_cpu *cpu, __u32 first_step, enum weir_side side)
 {
 	struct weir_walk *walk = &cpu->walk;
-	const struct weir_address *address = &walk->packet.address[side & 1];
 	const __u32 chain = walk->charge_count;
 
-	for (__u32 i = 0; i < shape.longest_chain; i++) {
-		const struct weir_step *step = element(&weir_steps, first_step + i);
+	for (__u32 i = 0; i < longest_chain(); i++) {
 		struct weir_charge *charge = charge_at(cpu, chain + i);
 
-		if (!step)
+		if (!name_charge(charge, first_step + i, &walk->packet.address[side]))
 			return;
-		charge->who = (struct weir_identity){
-		        .address = {address->high & step->netmask.high,
-		                    address->low & step->netmask.low},
-		        .serial = step->serial,
-		        .scope = step->scope,
-		};
-		charge->key = weir_source_key(shape.identity_seeds, &charge->who);
-		charge->step_flags = step->flags;
-		charge->state = 0;
+		if (walk->charge_count++ >= walk->prepaid)
+			charge->state = 0;
 		charge->verdict = WEIR_PASSED;
 		charge->chain = chain;
-		walk->charge_count++;
-		if (shape.role.stage != WEIR_WHOLE && (step->flags & WEIR_STEP_NEEDS_TC))
+		if (stage() != WEIR_WHOLE && (charge->step_flags & WEIR_STEP_NEEDS_TC))
 			walk->flags |= WEIR_WALK_DEFERRED;
-		if (step->flags & WEIR_STEP_LAST)
+		if (charge->step_flags & WEIR_STEP_LAST)
 			return;
 	}
 }
@@ -144,8 +158,7 @@ WEIR_INLINE bool may_be_governed(const struct weir_walk *walk)
 	const __u32 family = walk->packet.family & 1;
 
 	for (__u32 i = 0;
-	     i < WEIR_MOST_NARROW_GROUPS && i < shape.most_groups && i < shape.group_count[family];
-	     i++)
+	     i < WEIR_MOST_NARROW_GROUPS && i < most_groups() && i < shape.group_count[family]; i++)
 		if (group_applies(&shape.groups[family][i], walk) &&
 		    find_index_cell(&shape.groups[family][i], &walk->packet))
 			return true;
@@ -157,7 +170,7 @@ WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu, bool only_limits)
 {
 	const struct weir_walk *walk = &cpu->walk;
 
-	for (__u32 i = 0; i < shape.most_groups; i++) {
+	for (__u32 i = 0; i < most_groups(); i++) {
 		const __u32 family = walk->packet.family & 1;
 		const volatile struct weir_group *group = &shape.groups[family][i];
 		__u32 first_step;
@@ -169,7 +182,7 @@ WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu, bool only_limits)
 		first_step = group_applies(group, walk) ? find_chain(group, &walk->packet) : 0;
 		if (!first_step)
 			continue;
-		list_charges(cpu, first_step, group->side);
+		list_charges(cpu, first_step, side_of(group));
 		if (uses(WEIR_USES_ALLOW_OR_BLOCK) && group->verb != WEIR_LIMIT)
 			return group->verb;
 	}

@@ -33,6 +33,13 @@ WEIR_INLINE const struct weir_meter *meter_of(const struct bucket *bucket, enum 
 	                                               : NULL;
 }
 
+WEIR_INLINE enum weir_unit sole_unit(const struct weir_rule *rule)
+{
+	if (!uses_unit(WEIR_BYTES))
+		return WEIR_PACKETS;
+	return rule->meters[WEIR_OWN][WEIR_PACKETS] ? WEIR_PACKETS : WEIR_BYTES;
+}
+
 WEIR_INLINE bool open_total(const struct weir_charge *charge, struct bucket *bucket)
 {
 	struct weir_shared *shared = shared_state();
@@ -50,7 +57,8 @@ WEIR_INLINE bool open_bucket(const struct weir_cpu *cpu, const struct weir_charg
                              struct bucket *bucket)
 {
 	const bool in_table = !is_total(charge) && !(charge->state & WEIR_CHARGE_OVERFLOW);
-	struct weir_source *source = in_table ? seek_source(cpu, charge->key) : NULL;
+	struct weir_source *source =
+	        in_table && may_have_entry(cpu, charge->key) ? find_source(charge->key) : NULL;
 	struct weir_shared *shared;
 
 	/* Has the counters fetched from memory together with the start of the entry. */
@@ -67,7 +75,10 @@ WEIR_INLINE bool open_bucket(const struct weir_cpu *cpu, const struct weir_charg
 		return shared && find_overflow(shared, bucket->rule, charge, &bucket->words);
 	}
 	bucket->source = source;
-	bucket->words = words_at(checked(source)->words);
+#pragma unroll
+	for (int unit = 0; unit < WEIR_UNITS; unit++)
+		bucket->words.of[unit] =
+		        uses_unit(unit) ? word_of(source, charge->key, unit) : &source->words[unit];
 	return true;
 }
 
@@ -81,7 +92,8 @@ WEIR_INLINE bool wants_room(struct weir_cpu *cpu, struct weir_charge *charge,
 	if (!shared)
 		return false;
 	cpu->newcomers += first_try;
-	if (first_try && may_find_room(cpu, shared, rule, weir_scope_rule(charge->who.scope))) {
+	if (first_try &&
+	    (*sweeps_of(cpu) || has_room(shared, rule, weir_scope_rule(charge->who.scope)))) {
 		charge->state |= WEIR_CHARGE_WANTS_ROOM;
 		return true;
 	}
@@ -269,6 +281,13 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 
 	if (!open_bucket(cpu, charge, &bucket))
 		return true;
+	/* Not for its first packet: most forged sources send no second. */
+	if ((walk->flags & WEIR_WALK_WANTS_TAB) && index == walk->prepaid && !tries &&
+	    bucket.source && bucket.source->counts[WEIR_COLUMN_PASSED].packets &&
+	    has_free_tab(charge->key) &&
+	    lend_if_full(&bucket.source->words[sole_unit(bucket.rule)], charge->key,
+	                 sole_unit(bucket.rule), bucket.rule->sole_meter, cpu->now))
+		return false;
 	if (!bucket.source && !is_total(charge) &&
 	    wants_room(cpu, charge, bucket.rule, !attempt.clock_checked))
 		return false;

@@ -41,6 +41,21 @@ WEIR_INLINE void count_packet(struct weir_cpu *cpu, __u32 counter)
 		count_among_many(counter, packet->packets, packet->bytes);
 }
 
+WEIR_INLINE void count_for_rule(struct weir_cpu *cpu, const struct weir_charge *charge,
+                                __u32 verdict)
+{
+	count_packet(cpu, weir_rule_counter(weir_scope_rule(charge->who.scope), verdict));
+}
+
+WEIR_INLINE void count_for_interface(struct weir_cpu *cpu, __u32 verdict)
+{
+	const struct weir_count size = {cpu->walk.packet.packets, cpu->walk.packet.bytes};
+
+	count_on_cpu(cpu, weir_interface_counter(shape.role.direction, verdict), size);
+	if (cpu->walk.flags & WEIR_WALK_OVERFLOW)
+		cpu->counters[WEIR_OVERFLOW_COUNTER].packets += size.packets;
+}
+
 WEIR_INLINE enum weir_column column_of(__u32 verdict)
 {
 	if (verdict == WEIR_PASSED)

@@ -42,7 +42,7 @@ WEIR_INLINE __u64 flow_of(struct weir_walk *walk)
 
 	/* A ruled-out branch still costs the loading of its condition, so these share one. */
 	if (uses(WEIR_USES_TO | WEIR_USES_SELECTORS | WEIR_USES_ECN)) {
-		const __u32 features = shape.features;
+		const __u32 features = shape.features & BUILT_FEATURES;
 
 		if (features & WEIR_USES_TO)
 			sum += side_term(packet, WEIR_TO);
@@ -112,7 +112,7 @@ GLOBAL int slot_serve_irregular(struct weir_cpu *cpu, struct weir_slot *slot)
 
 WEIR_INLINE int regular_counters(void)
 {
-	return shape.most_charges > 1 ? WEIR_SLOT_COUNTERS : 2;
+	return most_charges() > 1 ? WEIR_SLOT_COUNTERS : 2;
 }
 
 /* If the slot's outcome holds for the packet, counts it and returns true. Counting to a counter
@@ -129,7 +129,7 @@ WEIR_INLINE bool slot_serve(struct weir_cpu *cpu, struct weir_slot *slot)
 	slot->allowance = left;
 	count_on_cpu(cpu, slot->counters[0], size);
 	count_on_cpu(cpu, slot->counters[1], size);
-	if (shape.most_charges > 1) {
+	if (most_charges() > 1) {
 		count_on_cpu(cpu, slot->counters[2], size);
 		count_on_cpu(cpu, slot->counters[3], size);
 	}
@@ -320,9 +320,9 @@ GLOBAL int slot_remember(struct weir_cpu *cpu)
 	                                               WEIR_NO_COUNTER, WEIR_NO_COUNTER},
 	                             .lease_packets = lease_size(walk, slot)};
 	draft_counter(draft, weir_interface_counter(shape.role.direction, walk->outcome.verdict));
-	for (__u32 i = 0; i < shape.most_charges && i < walk->charge_count; i++)
-		if (!(shape.most_charges == 1 ? draft_charge(cpu, 0, draft)
-		                              : draft_one_of_several(cpu, i, draft)))
+	for (__u32 i = 0; i < most_charges() && i < walk->charge_count; i++)
+		if (!(most_charges() == 1 ? draft_charge(cpu, 0, draft)
+		                          : draft_one_of_several(cpu, i, draft)))
 			return 0;
 	if ((walk->flags & WEIR_WALK_OVERFLOW) && !draft_counter(draft, WEIR_OVERFLOW_COUNTER))
 		return 0;

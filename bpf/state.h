@@ -30,6 +30,7 @@ ARRAY_OF(struct weir_shared) weir_shared SEC(".maps");
 ARRAY_OF(struct weir_cpu) weir_cpus SEC(".maps");
 ARRAY_OF(struct weir_rule_state) weir_many SEC(".maps");
 ARRAY_OF(__u64) weir_presence SEC(".maps");
+ARRAY_OF(struct weir_tab_line) weir_tabs SEC(".maps");
 ARRAY_OF(struct weir_rule) weir_rules SEC(".maps");
 ARRAY_OF(struct weir_meter) weir_meters SEC(".maps");
 ARRAY_OF(struct weir_step) weir_steps SEC(".maps");
@@ -52,9 +53,34 @@ struct {
 
 const volatile struct weir_shape shape;
 
+WEIR_INLINE bool is_built_for(__u32 features)
+{
+	return features & BUILT_FEATURES;
+}
+
 WEIR_INLINE bool uses(__u32 features)
 {
-	return shape.features & features;
+	return is_built_for(features) && (shape.features & features & BUILT_FEATURES);
+}
+
+WEIR_INLINE __u32 most_groups(void)
+{
+	return is_built_for(WEIR_USES_SEVERAL_GROUPS) ? shape.most_groups : 1;
+}
+
+WEIR_INLINE __u32 most_charges(void)
+{
+	return is_built_for(WEIR_USES_SEVERAL_GROUPS | WEIR_USES_TOTALS) ? shape.most_charges : 1;
+}
+
+WEIR_INLINE __u32 longest_chain(void)
+{
+	return is_built_for(WEIR_USES_TOTALS) ? shape.longest_chain : 1;
+}
+
+WEIR_INLINE enum weir_stage stage(void)
+{
+	return is_built_for(WEIR_USES_STAGES) ? shape.role.stage : WEIR_WHOLE;
 }
 
 WEIR_INLINE bool uses_unit(enum weir_unit unit)
@@ -110,7 +136,14 @@ WEIR_INLINE struct weir_rule_state *rule_state(struct weir_shared *shared, __u64
 
 WEIR_INLINE struct weir_charge *charge_at(struct weir_cpu *cpu, __u64 index)
 {
+	if (!is_built_for(WEIR_USES_SEVERAL_GROUPS | WEIR_USES_TOTALS))
+		return cpu->walk.charges;
 	return &cpu->walk.charges[opaque(index) % WEIR_CHARGE_ROOM];
+}
+
+WEIR_INLINE struct weir_source *find_source(__u64 key)
+{
+	return bpf_map_lookup_elem(&weir_sources, &key);
 }
 
 WEIR_INLINE const struct weir_rule *rule_of(const struct weir_identity *who)

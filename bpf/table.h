@@ -7,7 +7,7 @@
 
 #include "clock.h"
 #include "presence.h"
-#include "take.h"
+#include "tabs.h"
 
 #define SWEEPS_PER_SOURCE 16
 /* Outlasts leases and the lag between CPUs, under which a bucket in use can look full. */
@@ -19,15 +19,10 @@ enum room {
 	ROOM_IN_RESERVE
 };
 
-WEIR_INLINE struct weir_source *find_source(__u64 key)
-{
-	return bpf_map_lookup_elem(&weir_sources, &key);
-}
-
 /* While few sources are new, the filter would only be one more thing to read. */
-WEIR_INLINE struct weir_source *seek_source(const struct weir_cpu *cpu, __u64 key)
+WEIR_INLINE bool may_have_entry(const struct weir_cpu *cpu, __u64 key)
 {
-	return cpu->sweeps_left[0] || may_be_present(key) ? find_source(key) : NULL;
+	return cpu->sweeps_left[0] || may_be_present(key);
 }
 
 struct words {
@@ -129,11 +124,12 @@ GLOBAL int shut_if_refilled(__u64 *word, __u32 meter_index, __u64 now)
 	return __sync_bool_compare_and_swap(word, seen, WEIR_WORD_RECLAIMED);
 }
 
-WEIR_INLINE bool shut_source(struct weir_source *source, const struct weir_rule *rule, __u64 now)
+WEIR_INLINE bool shut_source(struct weir_source *source, __u64 key, const struct weir_rule *rule,
+                             __u64 now)
 {
 	const __u32 *meters = rule->meters[WEIR_OWN];
-	__u64 packets = READ_ONCE(source->words[WEIR_PACKETS]);
-	__u64 bytes = READ_ONCE(source->words[WEIR_BYTES]);
+	const __u64 packets = READ_ONCE(*word_of(source, key, WEIR_PACKETS));
+	__u64 bytes = READ_ONCE(*word_of(source, key, WEIR_BYTES));
 
 	if (weir_is_banned(rule, READ_ONCE(source->calm_at), now))
 		return false;
@@ -141,11 +137,18 @@ WEIR_INLINE bool shut_source(struct weir_source *source, const struct weir_rule 
 	 * tried on a copy. */
 	if (!meters[WEIR_PACKETS])
 		return !meters[WEIR_BYTES] ||
-		       shut_if_refilled(&source->words[WEIR_BYTES], meters[WEIR_BYTES], now);
+		       shut_if_refilled(word_of(source, key, WEIR_BYTES), meters[WEIR_BYTES], now);
 	if (meters[WEIR_BYTES] && !shut_if_refilled(&bytes, meters[WEIR_BYTES], now))
 		return false;
-	return packets == READ_ONCE(source->words[WEIR_PACKETS]) &&
-	       shut_if_refilled(&source->words[WEIR_PACKETS], meters[WEIR_PACKETS], now);
+	return packets == READ_ONCE(*word_of(source, key, WEIR_PACKETS)) &&
+	       shut_if_refilled(word_of(source, key, WEIR_PACKETS), meters[WEIR_PACKETS], now);
+}
+
+WEIR_INLINE bool delete_source(struct weir_source *source, __u64 key)
+{
+	release_tab(&source->words[WEIR_PACKETS], key);
+	release_tab(&source->words[WEIR_BYTES], key);
+	return bpf_map_delete_elem(&weir_sources, &key) == 0;
 }
 
 /* Deletes the oldest entry if nothing is lost by it, and else sends it to the back of the queue. */
@@ -169,8 +172,7 @@ GLOBAL int sweep(__u64 now)
 	lives = rule && rule->serial == source->who.serial;
 	/* A newer serial is that of a rule which another hook already has. */
 	if (source->who.serial > shape.newest_serial ||
-	    (lives && !shut_source(source, rule, now)) ||
-	    bpf_map_delete_elem(&weir_sources, &key)) {
+	    (lives && !shut_source(source, key, rule, now)) || !delete_source(source, key)) {
 		bpf_map_push_elem(&weir_queue, &queued, 0);
 		return false;
 	}
@@ -266,9 +268,7 @@ GLOBAL int make_entry_ready(const struct weir_charge *charge)
 
 	if (!source)
 		return ENTRY_NONE;
-	if (has_tag(READ_ONCE(source->words[WEIR_PACKETS]), WEIR_WORD_RECLAIMED) ||
-	    has_tag(READ_ONCE(source->words[WEIR_BYTES]), WEIR_WORD_RECLAIMED) ||
-	    !weir_same_identity(&source->who, &charge->who))
+	if (is_shut(source) || !weir_same_identity(&source->who, &charge->who))
 		return ENTRY_UNUSABLE;
 	if (READ_ONCE(source->words[WEIR_PACKETS]) == WEIR_WORD_UNBORN)
 		give_first_level(source, charge);
@@ -280,16 +280,13 @@ WEIR_INLINE bool has_moved_in(const struct weir_charge *charge)
 	return unlikely(may_be_present(charge->key)) && make_entry_ready(charge) == ENTRY_READY;
 }
 
-/* Spares a flood of forged sources the call, once it has used this tick's sweeps. */
-WEIR_INLINE bool may_find_room(struct weir_cpu *cpu, struct weir_shared *shared,
-                               const struct weir_rule *rule, __u32 rule_id)
+/* Spares a flood of forged sources the call, once it has used its ration of sweeps. */
+WEIR_INLINE bool has_room(struct weir_shared *shared, const struct weir_rule *rule, __u32 rule_id)
 {
 	const struct weir_room *room = &shared->room[shape.bank & 1];
 	const struct weir_rule_state *state;
 
-	if (*sweeps_of(cpu))
-		return true;
-	if (room->used >= shape.table_size)
+	if (likely(room->used >= shape.table_size))
 		return false;
 	state = rule_state(shared, rule_id);
 	return room->pool_used < shape.pool_size ||

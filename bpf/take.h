@@ -31,11 +31,18 @@ WEIR_INLINE bool holds_bucket(__u64 word)
 	return likely(word & WEIR_WORD_COUNTS) || has_tag(word, WEIR_WORD_UNUSED);
 }
 
-/* The kernel reuses a deleted entry at once, though another CPU may still point to it. */
+WEIR_INLINE bool is_shut(const struct weir_source *source)
+{
+	return has_tag(READ_ONCE(source->words[WEIR_PACKETS]), WEIR_WORD_RECLAIMED) ||
+	       has_tag(READ_ONCE(source->words[WEIR_BYTES]), WEIR_WORD_RECLAIMED);
+}
+
+/* A deleted entry and its tab are reused at once, though another CPU may still point to them. */
 WEIR_INLINE bool is_gone(const struct take *take, __u64 word)
 {
 	return !holds_bucket(word) ||
-	       (take->source && !weir_same_identity(&take->source->who, take->who));
+	       (take->source &&
+	        (is_shut(take->source) || !weir_same_identity(&take->source->who, take->who)));
 }
 
 WEIR_INLINE bool falls_short(const struct weir_meter *meter, const struct take *take)
@@ -49,11 +56,10 @@ WEIR_INLINE void give_back(__u64 *word, __s64 cost)
 		__sync_fetch_and_add(word, -cost);
 }
 
-WEIR_INLINE enum take_result take_tokens(const struct weir_meter *meter, __u64 *word,
-                                         struct take *take)
+WEIR_INLINE enum take_result take_as_seen(const struct weir_meter *meter, __u64 *word, __u64 seen,
+                                          struct take *take)
 {
 	const __u64 supply = weir_supply(meter, take->now);
-	const __u64 seen = READ_ONCE(*word);
 	const __s64 accrued = weir_accrued(meter, seen, supply);
 	__u64 found;
 
@@ -81,6 +87,12 @@ WEIR_INLINE enum take_result take_tokens(const struct weir_meter *meter, __u64 *
 		return TAKE_DONE;
 	give_back(word, take->cost);
 	return TAKE_SHORT;
+}
+
+WEIR_INLINE enum take_result take_tokens(const struct weir_meter *meter, __u64 *word,
+                                         struct take *take)
+{
+	return take_as_seen(meter, word, READ_ONCE(*word), take);
 }
 
 /* For leases, and for weir's own fixed allowances. Returns whether it took them. */

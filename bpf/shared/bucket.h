@@ -20,10 +20,11 @@
 #define WEIR_PACKET_SHIFT 26
 #define WEIR_BYTE_SHIFT 12
 
-/* The tags of words that count nothing. Each reads as full. */
+/* The tags of words that count nothing. They read as full. */
 #define WEIR_WORD_UNUSED 0ULL
 #define WEIR_WORD_UNBORN 1ULL    /* its entry is new, and has yet to be given a level */
 #define WEIR_WORD_RECLAIMED 2ULL /* its entry is being deleted */
+#define WEIR_WORD_LENT 4ULL      /* and the next three: to that tab of its line; see tab.h */
 
 /* whole + fraction / 2^64 */
 struct weir_ratio {

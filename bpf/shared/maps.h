@@ -1,6 +1,7 @@
 /* The state that programs write, which outlives each policy. */
 #pragma once
 
+#include "tab.h"
 #include "walk.h"
 
 /* Raise it with any change to a layout or meaning in this directory, but for terms.h and role.h. */
@@ -23,7 +24,7 @@ enum weir_column {
 #define WEIR_INHERITED 2ULL /* it began at an overflow bucket's level, and was not full since */
 #define WEIR_CALM_FLAGS (WEIR_BANNED | WEIR_INHERITED)
 
-/* weir_sources, the hash map that is the one home of each source's bucket. */
+/* weir_sources, the hash map that is the home of each source's bucket. */
 struct weir_source {
 	/* Before the words: when the kernel reuses an entry, whoever reads a new word then finds a
 	 * new identity too. */
@@ -121,10 +122,11 @@ struct weir_draft {
 struct weir_cpu {
 	__u64 now;
 	__u64 tick;
+	__u64 rations; /* of sweeps, so far */
 	__u32 clock_reuses;   /* left before the next reading */
 	__u32 clock_reads;    /* in this tick */
-	__u32 sweeps_left[2]; /* in this tick, for ordinary and for hot sources */
-	__u32 newcomers;      /* packets in this tick whose source had no entry */
+	__u32 sweeps_left[2]; /* in this ration, for ordinary and for hot sources */
+	__u32 newcomers;      /* packets in this ration whose source had no entry */
 	/* An instruction reaches 32 KiB, so what every packet touches starts below that. */
 	__u16 slot_tags[WEIR_SLOTS]; /* of each slot's flow: a cold flow reads only these */
 	struct weir_draft draft;

@@ -22,6 +22,7 @@ enum weir_bucket_kind {
 struct weir_rule {
 	__u32 serial; /* never used again, unlike an id; 0 where no rule has this id */
 	__u32 meters[WEIR_BUCKET_KINDS][WEIR_UNITS];
+	__u32 sole_meter; /* of its sources, if they have just one and the coarse clock serves it */
 	__u8 action;
 	__u8 dscp;
 	__u8 acted_verdict; /* what its sources' WEIR_COLUMN_ACTED stands for */
@@ -122,7 +123,20 @@ enum weir_feature {
 	WEIR_USES_SET_CLOCK = 1 << 15,
 	WEIR_USES_TRACE = 1 << 16,
 	WEIR_USES_NARROW_RULES = 1 << 17, /* a few groups, none of which covers every packet */
+	WEIR_USES_SEVERAL_GROUPS = 1 << 18,
+	WEIR_USES_STAGES = 1 << 19, /* its role is not WEIR_WHOLE */
 };
+
+/*
+ * The verifier deletes what a shape rules out, but not the tests for it, nor the room that the
+ * compiler made for it. So the program is also built for two common subsets of the features.
+ */
+#define WEIR_PLAIN_FEATURES                                                                        \
+	(WEIR_USES_PACKET_RATES | WEIR_USES_BIT_RATES | WEIR_USES_TABLES | WEIR_USES_SELECTORS |   \
+	 WEIR_USES_NARROW_RULES | WEIR_USES_LONG_PREFIXES | WEIR_USES_SET_CLOCK)
+#define WEIR_FIREWALL_FEATURES                                                                     \
+	(WEIR_PLAIN_FEATURES | WEIR_USES_SEVERAL_GROUPS | WEIR_USES_ALLOW_OR_BLOCK)
+#define WEIR_ALL_FEATURES 0xffffffffU
 
 #define WEIR_MOST_NARROW_GROUPS 4
 
@@ -147,6 +161,7 @@ struct weir_shape {
 	__u32 table_size;
 	__u32 pool_size; /* the entries that are in no rule's reserve */
 	__u32 presence_words;
+	__u32 tab_lines;
 	__u32 bank; /* of the room counters; each new table takes the other */
 	__u32 newest_serial;
 	__u64 identity_seeds[WEIR_IDENTITY_SEEDS];

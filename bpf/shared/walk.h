@@ -72,6 +72,7 @@ enum weir_walk_flag {
 	WEIR_WALK_OVERFLOW = 1 << 5,    /* some source had no entry */
 	WEIR_WALK_STILL_EMPTY = 1 << 6, /* `refuser` has nothing left for the next packet */
 	WEIR_WALK_ONLY_LIMITS = 1 << 7, /* no allow or block matched */
+	WEIR_WALK_WANTS_TAB = 1 << 8,   /* the first charge that is not prepaid has none */
 };
 
 struct weir_walk {
@@ -80,6 +81,7 @@ struct weir_walk {
 	__u64 selectors;
 	__u64 wait_ns;
 	__u32 flags;
+	__u32 prepaid; /* the first charges, which the light path has made */
 	__u32 charge_count;
 	struct weir_outcome outcome;
 	__u32 dropper; /* the charge that dropped it */

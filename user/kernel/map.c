@@ -25,6 +25,7 @@ static const struct {
         [WEIR_MAP_SOURCES] = {"weir_sources", BPF_MAP_TYPE_HASH, sizeof(uint64_t),
                               sizeof(struct weir_source)},
         [WEIR_MAP_QUEUE] = {"weir_queue", BPF_MAP_TYPE_QUEUE, 0, sizeof(uint64_t)},
+        [WEIR_MAP_TABS] = {"weir_tabs", ARRAY(struct weir_tab_line)},
         [WEIR_MAP_PRESENCE] = {"weir_presence", ARRAY(uint64_t)},
         [WEIR_MAP_RULES] = {"weir_rules", ARRAY(struct weir_rule)},
         [WEIR_MAP_METERS] = {"weir_meters", ARRAY(struct weir_meter)},

@@ -14,6 +14,7 @@ enum map_name {
 	WEIR_MAP_MANY,
 	WEIR_MAP_SOURCES,
 	WEIR_MAP_QUEUE,
+	WEIR_MAP_TABS,
 	WEIR_MAP_PRESENCE,
 	/* New for each policy. */
 	WEIR_MAP_RULES,

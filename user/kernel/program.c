@@ -9,19 +9,35 @@
 #include "base/scope.h"
 #include "kernel/parts.h"
 
-#include "weir.skel.h"
+#include "firewall.skel.h"
+#include "full.skel.h"
+#include "plain.skel.h"
+#include "unban.skel.h"
 
-static void skeleton_close(struct weir_bpf **skeleton)
+typedef const void *(*build)(size_t *size);
+
+static void object_close(struct bpf_object **object)
 {
-	weir_bpf__destroy(*skeleton);
+	bpf_object__close(*object);
 }
 
-static struct weir_bpf *skeleton_open(void)
+static build smallest_build(uint32_t features)
 {
+	if (!(features & ~WEIR_PLAIN_FEATURES))
+		return plain_bpf__elf_bytes;
+	return features & ~WEIR_FIREWALL_FEATURES ? full_bpf__elf_bytes : firewall_bpf__elf_bytes;
+}
+
+static struct bpf_object *object_open(build bytes_of)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "weir_bpf");
+	size_t size;
+	const void *bytes = bytes_of(&size);
+
 	/* Errors are one line. This variable adds libbpf's own account, with the verifier's log. */
 	if (!getenv("WEIR_DEBUG"))
 		libbpf_set_print(NULL);
-	return weir_bpf__open();
+	return bpf_object__open_mem(bytes, size, &options);
 }
 
 int program_load_failure(struct error *error)
@@ -31,23 +47,28 @@ int program_load_failure(struct error *error)
 	return refused(error, "the kernel refuses the BPF program: %m; WEIR_DEBUG=1 shows why");
 }
 
-/* Returns a descriptor of its own for `program`, the only one that is loaded. */
-static int load_only(const struct engine *engine, struct weir_bpf *skeleton,
-                     const struct bpf_program *program, struct error *error)
+/* Returns a descriptor of its own for the program of that name, the only one that is loaded. */
+static int load_only(const struct engine *engine, build from, const char *program_name,
+                     const struct weir_shape *shape, struct error *error)
 {
+	SCOPED(object_close) struct bpf_object *object = object_open(from);
+	const struct bpf_program *program;
 	struct bpf_program *each;
 	int fd;
 
-	bpf_object__for_each_program(each, skeleton->obj)
-	        bpf_program__set_autoload(each, each == program);
+	if (!object || bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata"),
+	                                          shape, sizeof(*shape)))
+		return program_load_failure(error);
+	program = bpf_object__find_program_by_name(object, program_name);
+	bpf_object__for_each_program(each, object) bpf_program__set_autoload(each, each == program);
 	for (enum map_name name = 0; name < WEIR_MAP_NAMES; name++) {
-		struct bpf_map *map = bpf_object__find_map_by_name(skeleton->obj, map_label(name));
+		struct bpf_map *map = bpf_object__find_map_by_name(object, map_label(name));
 
 		if (map && (engine->maps[name].count ? bpf_map__reuse_fd(map, engine->maps[name].fd)
 		                                     : bpf_map__set_autocreate(map, false)))
 			return program_load_failure(error);
 	}
-	if (weir_bpf__load(skeleton))
+	if (bpf_object__load(object))
 		return program_load_failure(error);
 	fd = fcntl(bpf_program__fd(program), F_DUPFD_CLOEXEC, 0);
 	return fd < 0 ? program_load_failure(error) : fd;
@@ -84,20 +105,15 @@ static int bind_maps(const struct engine *engine, int program_fd, struct weir_ro
 
 int engine_load(struct engine *engine, struct weir_role role, struct error *error)
 {
-	SCOPED(skeleton_close) struct weir_bpf *skeleton = skeleton_open();
-	struct weir_shape *shape;
+	struct weir_shape shape = engine->shapes[role.direction];
 	int fd;
 
-	if (!skeleton)
-		return program_load_failure(error);
-	shape = &skeleton->rodata->shape;
-	*shape = engine->shapes[role.direction];
-	shape->role = role;
-	if (seed_flows(&shape->flow, error))
+	shape.role = role;
+	shape.features |= role.stage == WEIR_WHOLE ? 0 : WEIR_USES_STAGES;
+	if (seed_flows(&shape.flow, error))
 		return -1;
-	fd = load_only(engine, skeleton,
-	               role.hook == WEIR_XDP ? skeleton->progs.weir_xdp : skeleton->progs.weir_tc,
-	               error);
+	fd = load_only(engine, smallest_build(shape.features),
+	               role.hook == WEIR_XDP ? "weir_xdp" : "weir_tc", &shape, error);
 	if (fd >= 0 && bind_maps(engine, fd, role, error)) {
 		close(fd);
 		return -1;
@@ -107,9 +123,7 @@ int engine_load(struct engine *engine, struct weir_role role, struct error *erro
 
 int program_load_unban(const struct engine *engine, struct error *error)
 {
-	SCOPED(skeleton_close) struct weir_bpf *skeleton = skeleton_open();
+	const struct weir_shape shape = {.tab_lines = engine->maps[WEIR_MAP_TABS].count};
 
-	if (!skeleton)
-		return program_load_failure(error);
-	return load_only(engine, skeleton, skeleton->progs.weir_unban, error);
+	return load_only(engine, unban_bpf__elf_bytes, "weir_unban", &shape, error);
 }

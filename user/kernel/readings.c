@@ -164,6 +164,32 @@ static void arrears_free(struct arrears *arrears)
 	free(arrears->at);
 }
 
+/* Brings a copy of an entry up to date with the tabs that it has lent its words to. */
+static void fold_in_tabs(const struct engine *engine, uint64_t key, struct weir_source *source)
+{
+	const struct map *map = &engine->maps[WEIR_MAP_TABS];
+	const struct weir_tab_line *lines = map->data;
+	const struct weir_tab_line *line = &lines[weir_tab_line_of(key, map->count)];
+
+	for (int unit = 0; unit < WEIR_UNITS; unit++) {
+		struct weir_tab tab;
+
+		if (!weir_is_lent(source->words[unit]))
+			continue;
+		tab = line->tabs[source->words[unit] % WEIR_TABS_PER_LINE];
+		if (!weir_slip_is(tab.slip, weir_blank_slip(key, unit)))
+			continue;
+		source->words[unit] = tab.word;
+		add(&source->counts[WEIR_COLUMN_PASSED], weir_slip_count(tab.slip));
+	}
+}
+
+/* A packet that was counted in one place and then taken out in another can be seen half done. */
+static struct weir_count at_least_zero(struct weir_count count)
+{
+	return (int64_t)(count.packets | count.bytes) < 0 ? (struct weir_count){} : count;
+}
+
 /* False if its rule is no longer in force. */
 static bool describe_source(const struct engine *engine, const struct arrear *arrear, uint64_t key,
                             const struct weir_source *source, uint64_t now,
@@ -182,9 +208,10 @@ static bool describe_source(const struct engine *engine, const struct arrear *ar
 	for (int column = 0; column < WEIR_COLUMNS; column++) {
 		const uint8_t verdicts[WEIR_COLUMNS] = {WEIR_PASSED, WEIR_DROPPED,
 		                                        rule->acted_verdict};
+		struct weir_count count = source->counts[column];
 
-		reading->tally.of[verdicts[column]] = source->counts[column];
-		add(&reading->tally.of[verdicts[column]], arrear->counts[column]);
+		add(&count, arrear->counts[column]);
+		reading->tally.of[verdicts[column]] = at_least_zero(count);
 	}
 	if (weir_is_banned(rule, source->calm_at, now))
 		reading->ban_left_ns = (source->calm_at & ~WEIR_CALM_FLAGS) - now;
@@ -214,6 +241,8 @@ int engine_read_sources(const struct engine *engine,
 		                              &position, batch->keys, batch->sources, &count, NULL);
 		if (result && result != -ENOENT)
 			return refused(error, "cannot read the table of sources: %m");
+		for (uint32_t i = 0; i < count; i++)
+			fold_in_tabs(engine, batch->keys[i], &batch->sources[i]);
 		now = engine_now(engine);
 		for (uint32_t i = 0; i < count; i++)
 			if (describe_source(engine, arrear_of(&arrears, batch->keys[i]),
@@ -257,7 +286,9 @@ int engine_read_source(const struct engine *engine, uint32_t rule, const struct 
 		return refused(error, "cannot read the table of sources: %m");
 	if (arrears_gather(engine, &arrears, error))
 		return -1;
-	if (!found)
+	if (found)
+		fold_in_tabs(engine, key, &entry);
+	else
 		entry = unseen_source(engine, &who, key);
 	describe_source(engine, found ? arrear_of(&arrears, key) : &none, key, &entry,
 	                engine_now(engine), reading);

@@ -235,6 +235,7 @@ static void finish_shapes(const struct engine *engine, const struct weir_selecto
 
 		shape->features |=
 		        has_only_narrow_rules(shape, selectors) ? WEIR_USES_NARROW_RULES : 0;
+		shape->features |= shape->most_groups > 1 ? WEIR_USES_SEVERAL_GROUPS : 0;
 		shape->selectors = *selectors;
 		shape->bank = engine->stamp.bank;
 		shape->newest_serial = shared_of(engine)->last_serial;
