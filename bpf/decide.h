@@ -149,10 +149,10 @@ WEIR_INLINE void meter_only(struct weir_cpu *cpu)
 	count_rule(cpu, only);
 }
 
-WEIR_INLINE void apply_rules(struct weir_cpu *cpu, bool only_limits)
+WEIR_INLINE void apply_rules(struct weir_cpu *cpu)
 {
 	struct weir_walk *walk = &cpu->walk;
-	const enum weir_verb verb = match_groups(cpu, only_limits);
+	const enum weir_verb verb = match_groups(cpu);
 
 	if (stage() == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
 		walk->charge_count = 0;
@@ -182,7 +182,7 @@ WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared 
 	                   WEIR_LINK_METER, walk->packet.packets, cpu->now);
 }
 
-WEIR_INLINE void walk_begin(struct weir_cpu *cpu, const struct weir_shared *shared, __u32 refuser)
+WEIR_INLINE void walk_begin(struct weir_cpu *cpu, const struct weir_shared *shared)
 {
 	struct weir_walk *walk = &cpu->walk;
 
@@ -191,12 +191,6 @@ WEIR_INLINE void walk_begin(struct weir_cpu *cpu, const struct weir_shared *shar
 	walk->charge_count = 0;
 	walk->wait_ns = 0;
 	walk->outcome = (struct weir_outcome){.verdict = WEIR_PASSED};
-	if (walk->flags & WEIR_WALK_HOT) {
-		walk->until = cpu->now + WEIR_SLOT_LIFE_NS;
-		walk->spare_packets = UNLIMITED;
-		walk->lease_units = 0;
-		walk->refuser = refuser;
-	}
 }
 
 WEIR_INLINE void walk_end(struct weir_cpu *cpu)
@@ -207,7 +201,7 @@ WEIR_INLINE void walk_end(struct weir_cpu *cpu)
 	/* That several segments were refused says nothing of one. */
 	if ((walk->flags & WEIR_WALK_HOT) &&
 	    (walk->outcome.verdict != WEIR_PASSED || (walk->flags & WEIR_WALK_STILL_EMPTY)) &&
-	    (walk->packet.packets > 1 || walk->packet.bytes > 0xffff))
+	    !is_one_frame(&walk->packet))
 		walk->flags |= WEIR_WALK_ONCE;
 	renewed = slot_renew(cpu);
 	if (!counts_here(walk))
@@ -217,19 +211,18 @@ WEIR_INLINE void walk_end(struct weir_cpu *cpu)
 		slot_remember(cpu);
 }
 
-/* Leaves the outcome in the walk, and counts the packet. `slot` is the flow's, if it is still hot.
- */
-GLOBAL int decide(struct weir_cpu *cpu, const struct weir_slot *slot)
+/* Leaves the outcome in the walk, and counts the packet. */
+GLOBAL int decide(struct weir_cpu *cpu)
 {
 	struct weir_shared *shared = shared_state();
 
 	if (!cpu || !shared)
 		return 0;
-	walk_begin(cpu, shared, slot ? refuser_of(slot) : WEIR_NO_REFUSER);
+	walk_begin(cpu, shared);
 	if (unlikely(stands_aside(shared)))
 		return 0;
 	if (!within_link_allowance(cpu, shared))
-		apply_rules(cpu, slot && (slot->flags & WEIR_SLOT_ONLY_LIMITS));
+		apply_rules(cpu);
 	walk_end(cpu);
 	return 0;
 }
@@ -244,7 +237,7 @@ WEIR_INLINE bool decide_without_rules(struct weir_cpu *cpu, bool malformed)
 		return true;
 	cpu->walk.flags = 0;
 	if (uses(WEIR_USES_TRACE)) {
-		walk_begin(cpu, shared, WEIR_NO_REFUSER);
+		walk_begin(cpu, shared);
 		cpu->walk.outcome.verdict = verdict;
 	}
 	if (stands_aside(shared) || stage() == WEIR_BACK)

@@ -44,11 +44,17 @@ WEIR_INLINE bool carry_out(void *context, enum weir_hook hook, const struct weir
 	return true;
 }
 
-WEIR_INLINE enum light try_light_path(struct weir_cpu *cpu)
+/* Inlined, a large one would add its stack to that of decide(), past what Linux 6.1 allows. */
+#ifndef LIGHT_PATH
+#define LIGHT_PATH GLOBAL
+#endif
+
+LIGHT_PATH int try_light_path(struct weir_cpu *cpu)
 {
 	struct weir_shared *shared = shared_state();
 
-	if (unlikely(!shared || stands_aside(shared) || stage() == WEIR_BACK ||
+	if (unlikely(!cpu || !shared || stands_aside(shared) ||
+	             (stage() == WEIR_BACK && !uses(WEIR_USES_ONLY_TC)) ||
 	             (cpu->walk.packet.flags & WEIR_IS_LINK_CONTROL)))
 		return LIGHT_STOPPED;
 	return walk_lightly(cpu, shared);
@@ -58,20 +64,23 @@ WEIR_INLINE enum light try_light_path(struct weir_cpu *cpu)
 WEIR_INLINE enum light walk_rules(struct weir_cpu *cpu, const struct weir_slot *slot, __u64 flow)
 {
 	struct weir_walk *walk = &cpu->walk;
-	enum light light;
+	enum light light = LIGHT_STOPPED;
+	bool may_be_light = !uses(WEIR_USES_TRACE);
 
 	walk->flags = walk->prepaid = 0;
 	if (slot && !is_still_hot(cpu, slot))
 		slot = NULL;
-	if (uses(WEIR_USES_TRACE)) {
-	} else if (slot || is_hot(cpu, flow)) {
-		walk->flags = WEIR_WALK_HOT;
-		walk->flow = flow;
-	} else if ((light = try_light_path(cpu)) != LIGHT_STOPPED) {
-		return light;
+	if (may_be_light && (slot || is_hot(cpu, flow))) {
+		walk_as_hot(cpu, flow, slot);
+		may_be_light = slot && is_flooders_turn(walk, slot);
 	}
-	decide(cpu, slot);
-	return LIGHT_STOPPED;
+	if (may_be_light)
+		light = try_light_path(cpu);
+	if (light == LIGHT_STOPPED)
+		decide(cpu);
+	else if (walk->flags & WEIR_WALK_STILL_EMPTY)
+		slot_prolong(cpu);
+	return light;
 }
 
 WEIR_INLINE bool lets_pass(void *context, enum weir_hook hook)
@@ -89,14 +98,18 @@ WEIR_INLINE bool lets_pass(void *context, enum weir_hook hook)
 	parsed = parse_frame(context, hook, cpu);
 	if (unlikely(parsed != PARSED_IP))
 		return decide_without_rules(cpu, parsed == PARSED_MALFORMED);
+	if (stage() == WEIR_FRONT && uses(WEIR_USES_ONLY_TC))
+		return true;
+	if (uses(WEIR_USES_SELECTORS))
+		cpu->walk.selectors = match_selectors(&cpu->walk.packet);
+	if (uses(WEIR_USES_OUTLINE) && !may_be_governed(&cpu->walk))
+		return decide_without_rules(cpu, false);
 	flow = flow_of(&cpu->walk);
 	slot = unlikely(cpu->walk.packet.flags & WEIR_IS_LINK_CONTROL) ? NULL
 	                                                               : slot_find(cpu, flow);
 	if (likely(slot && slot_serve(cpu, slot))) {
 		outcome = &slot->outcome;
 	} else {
-		if (uses(WEIR_USES_NARROW_RULES) && !slot && !may_be_governed(&cpu->walk))
-			return decide_without_rules(cpu, false);
 		light = walk_rules(cpu, slot, flow);
 		if (light != LIGHT_STOPPED)
 			return light == LIGHT_PASSED;

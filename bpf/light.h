@@ -7,8 +7,11 @@
 #include "match.h"
 #include "meter.h"
 
+#define FEW_GROUPS 6
+
 enum light {
 	LIGHT_STOPPED,
+	LIGHT_GOES_ON,
 	LIGHT_PASSED,
 	LIGHT_DROPPED
 };
@@ -30,22 +33,25 @@ WEIR_INLINE enum light charge_tab(struct weir_cpu *cpu, struct weir_charge *char
 	__u64 seen;
 	__u64 slip;
 
-	/* A tab does not tell of a ban. */
-	if (!line || (uses(WEIR_USES_BAN) && toll->rule->action == WEIR_BAN))
+	/* A tab does not tell of a ban, nor an empty one that a borrower will be refused. */
+	if (!line || (uses(WEIR_USES_BAN) && toll->rule->action == WEIR_BAN) ||
+	    (may_borrow(toll->rule, &cpu->walk.packet) && (cpu->walk.flags & WEIR_WALK_HOT)))
 		return LIGHT_STOPPED;
 	tab = likeliest_tab(checked(line), blank);
 	/* In this order, as the tab may be passing to another source. */
 	seen = READ_ONCE(tab->word);
 	slip = READ_ONCE(tab->slip);
 	if (unlikely(!weir_slip_is(slip, blank))) {
-		cpu->walk.flags |= WEIR_WALK_WANTS_TAB;
+		cpu->walk.flags |= WEIR_WALK_NO_TAB;
 		return LIGHT_STOPPED;
 	}
 	if (unlikely(take_as_seen(toll->meter, &tab->word, seen, &take) != TAKE_DONE))
 		return LIGHT_STOPPED;
+	if (cpu->walk.flags & WEIR_WALK_HOT)
+		note_rest(cpu, toll->meter, charge, toll->unit, &take, true);
 	count_on_tab(&cpu->walk.packet, tab, slip, key);
 	charge->state = WEIR_CHARGE_COUNTS | WEIR_CHARGE_TAKEN | WEIR_CHARGE_IN_ROW;
-	return LIGHT_PASSED;
+	return LIGHT_GOES_ON;
 }
 
 /* No token would have to be given back, and no later rule can ban. */
@@ -74,7 +80,7 @@ WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_shared 
 	cpu->walk.flags |= WEIR_WALK_OVERFLOW;
 	cpu->newcomers++;
 	report_full_table(cpu, shared, &charge->who);
-	return result == TAKE_DONE ? LIGHT_PASSED : LIGHT_DROPPED;
+	return result == TAKE_DONE ? LIGHT_GOES_ON : LIGHT_DROPPED;
 }
 
 WEIR_INLINE enum light charge_lightly(struct weir_cpu *cpu, struct weir_shared *shared,
@@ -90,48 +96,74 @@ WEIR_INLINE enum light charge_lightly(struct weir_cpu *cpu, struct weir_shared *
 	if (unlikely(!toll.meter))
 		return LIGHT_STOPPED;
 	toll.unit = sole_unit(toll.rule);
-	return may_have_entry(cpu, key) ? charge_tab(cpu, charge, key, &toll)
-	                                : charge_overflow(cpu, shared, charge, key, &toll);
+	if (!(cpu->walk.flags & WEIR_WALK_HOT) && !may_have_entry(cpu, key))
+		return charge_overflow(cpu, shared, charge, key, &toll);
+	return charge_tab(cpu, charge, key, &toll);
 }
 
-WEIR_INLINE enum light count_lightly(struct weir_cpu *cpu, __u32 charges, enum weir_verdict verdict)
+/* For one chain that governs the packet. LIGHT_GOES_ON if later ones have their say. */
+WEIR_INLINE enum light walk_chain(struct weir_cpu *cpu, struct weir_shared *shared, __u32 step,
+                                  enum weir_side side, enum weir_verb verb)
 {
-	for (__u32 i = 0; i < most_charges() && i < charges; i++)
-		count_for_rule(cpu, charge_at(cpu, i), verdict);
-	count_for_interface(cpu, verdict);
-	return verdict == WEIR_PASSED ? LIGHT_PASSED : LIGHT_DROPPED;
+	struct weir_walk *walk = &cpu->walk;
+	struct weir_charge *charge = charge_at(cpu, walk->prepaid);
+	enum light result;
+
+	if (!name_charge(charge, step, &walk->packet.address[side]))
+		return LIGHT_STOPPED;
+	if (uses(WEIR_USES_ALLOW_OR_BLOCK) && verb != WEIR_LIMIT)
+		result = verb == WEIR_BLOCK ? LIGHT_DROPPED : LIGHT_PASSED;
+	else
+		result = charge_lightly(cpu, shared, charge);
+	if (result == LIGHT_STOPPED)
+		return result;
+	walk->prepaid++;
+	return uses(WEIR_USES_TOTALS) && result == LIGHT_GOES_ON &&
+	                       !(charge->step_flags & WEIR_STEP_LAST)
+	               ? LIGHT_STOPPED
+	               : result;
+}
+
+/* Inlined, the verifier would go through it once for each group. */
+GLOBAL int walk_one_of_many(struct weir_cpu *cpu, __u32 step, __u32 side, __u32 verb)
+{
+	struct weir_shared *shared = shared_state();
+
+	if (!cpu || !shared || most_groups() <= FEW_GROUPS)
+		return LIGHT_STOPPED;
+	return walk_chain(cpu, shared, step, opaque(side) & 1, verb);
+}
+
+WEIR_INLINE enum light charge_groups(struct weir_cpu *cpu, struct weir_shared *shared)
+{
+	const volatile struct weir_group *group;
+
+	FOR_EACH_GROUP (group, &cpu->walk) {
+		const __u32 step = first_step_in(group, &cpu->walk);
+		enum light result;
+
+		if (!step)
+			continue;
+		if (most_groups() > FEW_GROUPS)
+			result = walk_one_of_many(cpu, step, side_of(group), group->verb);
+		else
+			result = walk_chain(cpu, shared, step, side_of(group), group->verb);
+		if (result != LIGHT_GOES_ON)
+			return result;
+	}
+	return LIGHT_PASSED;
 }
 
 /* Unless it stops, the packet has been counted. */
 WEIR_INLINE enum light walk_lightly(struct weir_cpu *cpu, struct weir_shared *shared)
 {
-	struct weir_walk *walk = &cpu->walk;
+	const enum light result = charge_groups(cpu, shared);
+	const enum weir_verdict verdict = result == LIGHT_PASSED ? WEIR_PASSED : WEIR_DROPPED;
 
-	for (__u32 i = 0; i < most_groups(); i++) {
-		const __u32 family = walk->packet.family & 1;
-		const volatile struct weir_group *group = &shape.groups[family][i];
-		struct weir_charge *charge;
-		enum light result;
-		__u32 step;
-
-		if (i >= shape.group_count[family])
-			break;
-		step = group_applies(group, walk) ? find_chain(group, &walk->packet) : 0;
-		if (!step)
-			continue;
-		charge = charge_at(cpu, walk->prepaid);
-		if (!name_charge(charge, step, &walk->packet.address[side_of(group)]))
-			return LIGHT_STOPPED;
-		if (uses(WEIR_USES_ALLOW_OR_BLOCK) && group->verb != WEIR_LIMIT)
-			return count_lightly(
-			        cpu, 1, group->verb == WEIR_BLOCK ? WEIR_DROPPED : WEIR_PASSED);
-		result = charge_lightly(cpu, shared, charge);
-		if (result != LIGHT_PASSED)
-			return result == LIGHT_DROPPED ? count_lightly(cpu, 1, WEIR_DROPPED)
-			                               : result;
-		walk->prepaid++;
-		if (uses(WEIR_USES_TOTALS) && !(charge->step_flags & WEIR_STEP_LAST))
-			return LIGHT_STOPPED;
-	}
-	return count_lightly(cpu, walk->prepaid, WEIR_PASSED);
+	if (result == LIGHT_STOPPED)
+		return result;
+	for (__u32 i = 0; i < most_charges() && i < cpu->walk.prepaid; i++)
+		count_for_rule(cpu, charge_at(cpu, i), verdict);
+	count_for_interface(cpu, verdict);
+	return result;
 }

@@ -112,6 +112,16 @@ WEIR_INLINE bool group_applies(const volatile struct weir_group *group,
 	        (other->low & group->filter_mask.low) == group->filter.low);
 }
 
+/* 0 if the group has nothing for the packet. */
+WEIR_INLINE __u32 first_step_in(const volatile struct weir_group *group,
+                                const struct weir_walk *walk)
+{
+	if (is_built_for(WEIR_USES_ALLOW_OR_BLOCK) && (walk->flags & WEIR_WALK_ONLY_LIMITS) &&
+	    group->verb != WEIR_LIMIT)
+		return 0;
+	return group_applies(group, walk) ? find_chain(group, &walk->packet) : 0;
+}
+
 WEIR_INLINE bool name_charge(struct weir_charge *charge, __u32 step_index,
                              const struct weir_address *address)
 {
@@ -152,34 +162,56 @@ WEIR_INLINE void list_charges(struct weir_cpu *cpu, __u32 first_step, enum weir_
 	}
 }
 
-/* A quick look, for a policy of a few narrow rules. It can err towards true. */
-WEIR_INLINE bool may_be_governed(const struct weir_walk *walk)
+/* The verifier needs the first bound. */
+#define FOR_EACH_GROUP(group, walk)                                                                \
+	for (struct groups each = groups_of(walk);                                                 \
+	     each.index < most_groups() && each.index < each.count &&                              \
+	     (group = &each.first[each.index], true);                                              \
+	     each.index++)
+
+struct groups {
+	const volatile struct weir_group *first;
+	__u32 count;
+	__u32 index;
+};
+
+WEIR_INLINE struct groups groups_of(const struct weir_walk *walk)
 {
 	const __u32 family = walk->packet.family & 1;
 
-	for (__u32 i = 0;
-	     i < WEIR_MOST_NARROW_GROUPS && i < most_groups() && i < shape.group_count[family]; i++)
-		if (group_applies(&shape.groups[family][i], walk) &&
-		    find_index_cell(&shape.groups[family][i], &walk->packet))
-			return true;
-	return false;
+	return (struct groups){shape.groups[family], shape.group_count[family], 0};
+}
+
+WEIR_INLINE bool is_in_sketch(const volatile struct weir_sketch *sketch,
+                              const struct weir_address *address)
+{
+	const __u64 part = (address->high - sketch->lowest) >> sketch->shift;
+
+	return part < WEIR_SKETCH_PARTS &&
+	       sketch->parts[opaque(part / 64) % (WEIR_SKETCH_PARTS / 64)] >> part % 64 & 1;
+}
+
+/* A quick look, which can err towards true. */
+WEIR_INLINE bool may_be_governed(const struct weir_walk *walk)
+{
+	const volatile struct weir_outline *outline = &shape.outlines[walk->packet.family & 1];
+	const struct weir_address *addresses = walk->packet.address;
+
+	return (uses(WEIR_USES_SELECTORS) && (walk->selectors & outline->selectors)) ||
+	       is_in_sketch(&outline->sketches[WEIR_FROM], &addresses[WEIR_FROM]) ||
+	       (uses(WEIR_USES_TO | WEIR_USES_FILTERS) &&
+	        is_in_sketch(&outline->sketches[WEIR_TO], &addresses[WEIR_TO]));
 }
 
 /* Lists the packet's charges and returns their verb. An allow or a block comes first and alone. */
-WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu, bool only_limits)
+WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu)
 {
 	const struct weir_walk *walk = &cpu->walk;
+	const volatile struct weir_group *group;
 
-	for (__u32 i = 0; i < most_groups(); i++) {
-		const __u32 family = walk->packet.family & 1;
-		const volatile struct weir_group *group = &shape.groups[family][i];
-		__u32 first_step;
+	FOR_EACH_GROUP (group, walk) {
+		const __u32 first_step = first_step_in(group, walk);
 
-		if (i >= shape.group_count[family])
-			break;
-		if (uses(WEIR_USES_ALLOW_OR_BLOCK) && only_limits && group->verb != WEIR_LIMIT)
-			continue;
-		first_step = group_applies(group, walk) ? find_chain(group, &walk->packet) : 0;
 		if (!first_step)
 			continue;
 		list_charges(cpu, first_step, side_of(group));

@@ -33,13 +33,6 @@ WEIR_INLINE const struct weir_meter *meter_of(const struct bucket *bucket, enum 
 	                                               : NULL;
 }
 
-WEIR_INLINE enum weir_unit sole_unit(const struct weir_rule *rule)
-{
-	if (!uses_unit(WEIR_BYTES))
-		return WEIR_PACKETS;
-	return rule->meters[WEIR_OWN][WEIR_PACKETS] ? WEIR_PACKETS : WEIR_BYTES;
-}
-
 WEIR_INLINE bool open_total(const struct weir_charge *charge, struct bucket *bucket)
 {
 	struct weir_shared *shared = shared_state();
@@ -142,6 +135,22 @@ WEIR_INLINE void note_spare(struct weir_walk *walk, const struct weir_meter *met
 	walk->lease_units |= 1 << unit;
 }
 
+/* For a hot flow: what the bucket leaves for the packets after this one. */
+WEIR_INLINE void note_rest(struct weir_cpu *cpu, const struct weir_meter *meter,
+                           const struct weir_charge *charge, enum weir_unit unit, struct take *take,
+                           bool taken)
+{
+	if (taken) {
+		take->level -= take->cost;
+		note_spare(&cpu->walk, meter, take, unit);
+	}
+	if (!falls_short(meter, take))
+		return;
+	cpu->walk.flags |= unit == WEIR_BYTES ? WEIR_WALK_BY_SIZE : 0;
+	note_refusal(cpu, meter, charge, unit,
+	             weir_shortfall(meter, take->level, take->cost) + take->floor);
+}
+
 /* The packet took tokens that the bucket has yet to get. */
 GLOBAL int note_loan(struct weir_cpu *cpu, __u32 meter_index, __s64 shortfall, __u32 action)
 {
@@ -200,17 +209,9 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 	if (result == TAKE_DONE) {
 		attempt->was_spent |= uses(WEIR_USES_BAN) && take.level < meter->burst;
 		attempt->shortfall[unit] = weir_shortfall(meter, take.level, take.cost);
-		take.level -= take.cost;
 	}
-	if ((walk->flags & WEIR_WALK_HOT) && (result == TAKE_DONE || result == TAKE_SHORT)) {
-		if (result == TAKE_DONE)
-			note_spare(walk, meter, &take, unit);
-		if (falls_short(meter, &take)) {
-			walk->flags |= unit == WEIR_BYTES ? WEIR_WALK_BY_SIZE : 0;
-			note_refusal(cpu, meter, charge, unit,
-			             weir_shortfall(meter, take.level, take.cost) + take.floor);
-		}
-	}
+	if ((walk->flags & WEIR_WALK_HOT) && (result == TAKE_DONE || result == TAKE_SHORT))
+		note_rest(cpu, meter, charge, unit, &take, result == TAKE_DONE);
 	return result;
 }
 
@@ -281,13 +282,12 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 
 	if (!open_bucket(cpu, charge, &bucket))
 		return true;
-	/* Not for its first packet: most forged sources send no second. */
-	if ((walk->flags & WEIR_WALK_WANTS_TAB) && index == walk->prepaid && !tries &&
-	    bucket.source && bucket.source->counts[WEIR_COLUMN_PASSED].packets &&
-	    has_free_tab(charge->key) &&
-	    lend_if_full(&bucket.source->words[sole_unit(bucket.rule)], charge->key,
-	                 sole_unit(bucket.rule), bucket.rule->sole_meter, cpu->now))
+	if (unlikely(walk->flags & WEIR_WALK_NO_TAB) && index == walk->prepaid && !tries &&
+	    bucket.source && has_free_tab(charge->key) &&
+	    deserves_tab(bucket.source, bucket.rule, cpu->now)) {
+		charge->state |= WEIR_CHARGE_WANTS_TAB;
 		return false;
+	}
 	if (!bucket.source && !is_total(charge) &&
 	    wants_room(cpu, charge, bucket.rule, !attempt.clock_checked))
 		return false;
@@ -343,6 +343,8 @@ GLOBAL int prepare_retry(struct weir_cpu *cpu, __u32 index)
 	clock_read(cpu);
 	if (charge->state & WEIR_CHARGE_WANTS_ROOM)
 		admit(cpu, charge);
+	if (charge->state & WEIR_CHARGE_WANTS_TAB)
+		lend_word(charge, cpu->now);
 	charge->state = 0;
 	if (!is_total(charge) && may_be_present(charge->key) &&
 	    make_entry_ready(charge) == ENTRY_UNUSABLE)

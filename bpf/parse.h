@@ -63,6 +63,16 @@ struct extension_start {
 	__be16 fragment;
 };
 
+WEIR_INLINE bool needs_destination(void)
+{
+	return is_built_for(WEIR_USES_TO | WEIR_USES_FILTERS);
+}
+
+WEIR_INLINE bool needs_traffic_class(void)
+{
+	return is_built_for(WEIR_USES_DSCP | WEIR_USES_ECN | WEIR_USES_DELAY);
+}
+
 WEIR_INLINE bool is_vlan(__be16 ethertype)
 {
 	return ethertype == bpf_htons(ETH_P_8021Q) || ethertype == bpf_htons(ETH_P_8021AD) ||
@@ -132,9 +142,12 @@ WEIR_INLINE bool parse_ipv4(const struct frame *frame, struct cursor *cursor,
 		return false;
 	packet->family = WEIR_IPV4;
 	packet->address[WEIR_FROM] = (struct weir_address){bpf_be64_to_cpu((__u64)ip->saddr), 0};
-	packet->address[WEIR_TO] = (struct weir_address){bpf_be64_to_cpu((__u64)ip->daddr), 0};
+	if (needs_destination())
+		packet->address[WEIR_TO] =
+		        (struct weir_address){bpf_be64_to_cpu((__u64)ip->daddr), 0};
 	packet->protocol = ip->protocol;
-	packet->ecn = ip->tos & ECN_BITS;
+	if (needs_traffic_class())
+		packet->ecn = ip->tos & ECN_BITS;
 	/* A GSO packet of over 64 KB has no length here. */
 	cursor->end = ip->tot_len ? cursor->offset + bpf_ntohs(ip->tot_len) : frame->length;
 	cursor->offset += frame->deep ? ip->ihl * 4 : sizeof(*ip);
@@ -189,8 +202,10 @@ WEIR_INLINE bool parse_ipv6(const struct frame *frame, struct cursor *cursor,
 		return false;
 	packet->family = WEIR_IPV6;
 	packet->address[WEIR_FROM] = ipv6_address(&ip->saddr);
-	packet->address[WEIR_TO] = ipv6_address(&ip->daddr);
-	packet->ecn = ip->flow_lbl[0] >> 4 & ECN_BITS;
+	if (needs_destination())
+		packet->address[WEIR_TO] = ipv6_address(&ip->daddr);
+	if (needs_traffic_class())
+		packet->ecn = ip->flow_lbl[0] >> 4 & ECN_BITS;
 	cursor->offset += sizeof(*ip);
 	cursor->end = ip->payload_len ? cursor->offset + bpf_ntohs(ip->payload_len) : frame->length;
 	cursor->from_link = ip->hop_limit == 255;
@@ -296,7 +311,8 @@ WEIR_INLINE bool may_have_more_buffers(const struct frame *frame, const struct c
 WEIR_INLINE enum parsed parse_ip(const struct frame *frame, struct cursor *cursor,
                                  struct weir_packet *packet, enum weir_family family)
 {
-	packet->network_offset = cursor->offset;
+	if (needs_traffic_class())
+		packet->network_offset = cursor->offset;
 	packet->flags = 0;
 	if (!(family == WEIR_IPV4 ? parse_ipv4 : parse_ipv6)(frame, cursor, packet))
 		return PARSED_MALFORMED;

@@ -75,14 +75,13 @@ WEIR_INLINE void count_in_row(struct weir_source *source, __u32 verdict,
 GLOBAL int send_event(struct weir_cpu *cpu, const struct weir_identity *who, __u32 kind)
 {
 	struct weir_shared *shared = shared_state();
-	struct weir_event event;
 
 	if (!cpu || !who || !shared)
 		return 0;
-	event = (struct weir_event){*who, cpu->now, kind};
+	cpu->event = (struct weir_event){*who, cpu->now, kind};
 	if ((kind != WEIR_EVENT_TABLE_FULL &&
 	     !take_ration(&shared->event_words[kind & 1], WEIR_EVENT_METER, 1, cpu->now)) ||
-	    bpf_ringbuf_output(&weir_events, &event, sizeof(event), BPF_RB_NO_WAKEUP))
+	    bpf_ringbuf_output(&weir_events, &cpu->event, sizeof(cpu->event), BPF_RB_NO_WAKEUP))
 		cpu->counters[WEIR_LOST_EVENT_COUNTER].packets++;
 	return 0;
 }

@@ -9,6 +9,7 @@
 #include "meter.h"
 
 #define HOT_PACKETS 4 /* in one tick */
+#define FLOODER_CHECK_NS (1ULL << 27)
 #define UNLIMITED 0x7fffffffU
 #define OVERDRAWN 0x8000000080000000ULL
 
@@ -34,8 +35,7 @@ WEIR_INLINE __u64 side_term(const struct weir_packet *packet, enum weir_side sid
 	                                           : address_term(packet, WEIR_IPV6, side);
 }
 
-/* Also notes the packet's selectors. */
-WEIR_INLINE __u64 flow_of(struct weir_walk *walk)
+WEIR_INLINE __u64 flow_of(const struct weir_walk *walk)
 {
 	const struct weir_packet *packet = &walk->packet;
 	__u64 sum = side_term(packet, WEIR_FROM);
@@ -48,11 +48,9 @@ WEIR_INLINE __u64 flow_of(struct weir_walk *walk)
 			sum += side_term(packet, WEIR_TO);
 		if ((features & WEIR_USES_ECN) && packet->ecn)
 			sum += shape.flow.ecn_seed;
-		if (features & WEIR_USES_SELECTORS) {
-			walk->selectors = match_selectors(packet);
+		if (features & WEIR_USES_SELECTORS)
 			sum += weir_hash_term(walk->selectors, shape.flow.selector_seeds[0],
 			                      shape.flow.selector_seeds[1]);
-		}
 	}
 	return weir_hash_finish(sum);
 }
@@ -173,6 +171,33 @@ WEIR_INLINE __u32 refuser_of(const struct weir_slot *slot)
 	return weir_counter_rule(slot->counters[1]);
 }
 
+/* `slot` is the flow's, if it was hot already. */
+WEIR_INLINE void walk_as_hot(struct weir_cpu *cpu, __u64 flow, const struct weir_slot *slot)
+{
+	struct weir_walk *walk = &cpu->walk;
+
+	walk->flags = WEIR_WALK_HOT |
+	              (slot && (slot->flags & WEIR_SLOT_ONLY_LIMITS) ? WEIR_WALK_ONLY_LIMITS : 0);
+	walk->flow = flow;
+	walk->until = cpu->now + WEIR_SLOT_LIFE_NS;
+	walk->spare_packets = UNLIMITED;
+	walk->lease_units = 0;
+	walk->refuser = slot ? refuser_of(slot) : WEIR_NO_REFUSER;
+}
+
+WEIR_INLINE bool is_one_frame(const struct weir_packet *packet)
+{
+	return packet->packets == 1 && packet->bytes <= 0xffff;
+}
+
+/* A flooder's refusal has run out, and the packet most likely passes. Several times a second one
+ * takes the full path all the same, so that its entry goes on showing the excess. */
+WEIR_INLINE bool is_flooders_turn(const struct weir_walk *walk, const struct weir_slot *slot)
+{
+	return walk->refuser != WEIR_NO_REFUSER && (walk->flags & WEIR_WALK_ONLY_LIMITS) &&
+	       is_one_frame(&walk->packet) && (slot->until ^ walk->until) < FLOODER_CHECK_NS;
+}
+
 WEIR_INLINE void slot_set_term(struct weir_slot *slot, const struct weir_walk *walk)
 {
 	slot->until = walk->until;
@@ -182,12 +207,20 @@ WEIR_INLINE void slot_set_term(struct weir_slot *slot, const struct weir_walk *w
 	slot->is_irregular |= slot->flags & WEIR_SLOT_FINE_CLOCK;
 }
 
+WEIR_INLINE bool slot_prolong(struct weir_cpu *cpu)
+{
+	struct weir_slot *slot = slot_find(cpu, cpu->walk.flow);
+
+	if (slot)
+		slot_set_term(slot, &cpu->walk);
+	return slot;
+}
+
 /* A flooding source takes each token as it comes, and its slot's refusal then holds again. */
 WEIR_INLINE bool slot_renew(struct weir_cpu *cpu)
 {
 	const struct weir_walk *walk = &cpu->walk;
 	const __u32 verdict = walk->outcome.verdict;
-	struct weir_slot *slot;
 
 	if ((walk->flags & (WEIR_WALK_STILL_EMPTY | WEIR_WALK_ONCE | WEIR_WALK_OVERFLOW)) !=
 	    WEIR_WALK_STILL_EMPTY)
@@ -195,10 +228,7 @@ WEIR_INLINE bool slot_renew(struct weir_cpu *cpu)
 	if (verdict != WEIR_PASSED &&
 	    weir_scope_rule(charge_at(cpu, walk->dropper)->who.scope) != walk->refuser)
 		return false;
-	slot = slot_find(cpu, walk->flow);
-	if (slot)
-		slot_set_term(slot, walk);
-	return slot;
+	return slot_prolong(cpu);
 }
 
 /* Adds what went through a slot to its sources' rows, and empties it. */

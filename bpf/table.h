@@ -210,7 +210,7 @@ GLOBAL int insert_source(const struct weir_charge *charge, __u32 room)
 		return false;
 	source.who = charge->who;
 	key = charge->key;
-	queued = presence_add(key) | (room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0);
+	queued = key | presence_add(key) | (room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0);
 	if (bpf_map_update_elem(&weir_sources, &key, &source, BPF_NOEXIST)) {
 		presence_remove(queued);
 		return false;
@@ -225,7 +225,7 @@ WEIR_INLINE void admit(struct weir_cpu *cpu, const struct weir_charge *charge)
 	const struct weir_rule *rule = rule_of(&charge->who);
 	enum room room;
 
-	if (!rule)
+	if (!rule || is_crowded(charge->key))
 		return;
 	room = find_room(cpu, weir_scope_rule(charge->who.scope), rule->reserve);
 	if (room != ROOM_NONE && !insert_source(charge, room))

@@ -58,25 +58,54 @@ WEIR_INLINE __u64 *word_of(struct weir_source *source, __u64 key, enum weir_unit
 	return tab ? &tab->word : &source->words[unit];
 }
 
-/* Only a full bucket is lent, as no CPU can be about to give tokens back to that. The tab opens
- * last, so that a source never has two words to take from. */
-GLOBAL int lend_if_full(__u64 *home, __u64 key, __u32 unit, __u32 meter_index, __u64 now)
+WEIR_INLINE enum weir_unit sole_unit(const struct weir_rule *rule)
 {
-	const struct weir_meter *meter = element(&weir_meters, meter_index);
-	const __u64 blank = weir_blank_slip(key, unit);
-	const __u64 claimed = (blank & ~WEIR_SLIP_OPEN) | 1;
-	struct weir_tab_line *line = tab_line(key);
+	if (!uses_unit(WEIR_BYTES))
+		return WEIR_PACKETS;
+	return rule->meters[WEIR_OWN][WEIR_PACKETS] ? WEIR_PACKETS : WEIR_BYTES;
+}
+
+/* A packet that another CPU gives back just as the word moves is lost. None can be owed to a full
+ * bucket, and one that leases can spare it. */
+WEIR_INLINE bool may_move(const struct weir_meter *meter, __u64 word, __u64 now)
+{
+	return (word & WEIR_WORD_COUNTS) &&
+	       (meter->least_refusal_ns ||
+	        weir_accrued(meter, word, weir_supply(meter, now)) >= meter->burst);
+}
+
+/* Not for its first packet: most forged sources send no second. */
+GLOBAL int deserves_tab(const struct weir_source *source, const struct weir_rule *rule, __u64 now)
+{
+	const struct weir_meter *meter = rule ? element(&weir_meters, rule->sole_meter) : NULL;
+
+	return source && meter && source->counts[WEIR_COLUMN_PASSED].packets &&
+	       may_move(meter, source->words[sole_unit(rule)], now);
+}
+
+/* The tab opens last, so that a source never has two words to take from. */
+GLOBAL int lend_word(const struct weir_charge *charge, __u64 now)
+{
+	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
+	const struct weir_meter *meter = rule ? element(&weir_meters, rule->sole_meter) : NULL;
+	struct weir_source *source = meter ? find_source(charge->key) : NULL;
+	struct weir_tab_line *line = source ? tab_line(charge->key) : NULL;
 	struct weir_tab *tab;
+	__u64 claimed;
+	__u64 blank;
 	__u64 place;
+	__u64 *home;
 	__u64 word;
 	bool lent;
 
-	if (!home || !meter || !line)
+	if (!line)
 		return false;
+	home = &source->words[sole_unit(rule)];
 	word = READ_ONCE(*home);
-	if (!(word & WEIR_WORD_COUNTS) ||
-	    weir_accrued(meter, word, weir_supply(meter, now)) < meter->burst)
+	if (!may_move(meter, word, now) || !weir_same_identity(&source->who, &charge->who))
 		return false;
+	blank = weir_blank_slip(charge->key, sole_unit(rule));
+	claimed = (blank & ~WEIR_SLIP_OPEN) | 1;
 	place = free_place(line);
 	tab = tab_at(line, place);
 	if (place == WEIR_TABS_PER_LINE || !__sync_bool_compare_and_swap(&tab->slip, 0, claimed))

@@ -19,7 +19,7 @@ struct weir_identity {
 #define WEIR_IDENTITY_SEEDS 6
 
 /* A key leaves its lowest bits to whoever stores it. */
-#define WEIR_KEY_SPARE_BITS 3ULL
+#define WEIR_KEY_SPARE_BITS 7ULL
 
 WEIR_INLINE __u32 weir_scope(__u32 rule, __u32 family, __u32 length)
 {

@@ -36,7 +36,14 @@ struct weir_source {
 
 /* weir_queue holds each entry's key, oldest first, with these in its spare bits. */
 #define WEIR_KEY_RESERVED 1ULL /* it is in its rule's reserve */
-#define WEIR_KEY_FURTHER 2ULL  /* weir_presence only counts it */
+#define WEIR_KEY_FURTHER                                                                           \
+	2ULL /* its word of weir_presence only counts it; one bit up, the annex's too */
+
+/* They follow those of the filter itself. */
+WEIR_INLINE __u32 weir_annex_words(__u32 presence_words)
+{
+	return presence_words / 16 + 1;
+}
 
 /* Rules with a lower id count on each CPU; the rest count atomically, in weir_many. */
 #define WEIR_FEW_RULES 256
@@ -116,28 +123,6 @@ struct weir_draft {
 	__u32 lease_packets;
 };
 
-#define WEIR_CANDIDATE_BITS 12
-
-/* weir_cpus, by CPU number. */
-struct weir_cpu {
-	__u64 now;
-	__u64 tick;
-	__u64 rations; /* of sweeps, so far */
-	__u32 clock_reuses;   /* left before the next reading */
-	__u32 clock_reads;    /* in this tick */
-	__u32 sweeps_left[2]; /* in this ration, for ordinary and for hot sources */
-	__u32 newcomers;      /* packets in this ration whose source had no entry */
-	/* An instruction reaches 32 KiB, so what every packet touches starts below that. */
-	__u16 slot_tags[WEIR_SLOTS]; /* of each slot's flow: a cold flow reads only these */
-	struct weir_draft draft;
-	struct weir_walk walk;
-	struct weir_count counters[WEIR_CPU_COUNTER_ROOM];
-	__u32 candidates[1 << WEIR_CANDIDATE_BITS];
-
-	struct weir_slot slots[WEIR_SLOTS] WEIR_CACHE_ALIGNED;
-	struct weir_slot_sources slot_sources[WEIR_SLOTS];
-};
-
 enum weir_event_kind {
 	WEIR_EVENT_EXCEEDED,
 	WEIR_EVENT_BANNED,
@@ -149,6 +134,29 @@ struct weir_event {
 	struct weir_identity who;
 	__u64 time;
 	__u64 kind;
+};
+
+#define WEIR_CANDIDATE_BITS 12
+
+/* weir_cpus, by CPU number. */
+struct weir_cpu {
+	__u64 now;
+	__u64 tick;
+	__u64 rations;        /* of sweeps, so far */
+	__u32 clock_reuses;   /* left before the next reading */
+	__u32 clock_reads;    /* in this tick */
+	__u32 sweeps_left[2]; /* in this ration, for ordinary and for hot sources */
+	__u32 newcomers;      /* packets in this ration whose source had no entry */
+	/* An instruction reaches 32 KiB, so what every packet touches starts below that. */
+	__u16 slot_tags[WEIR_SLOTS]; /* of each slot's flow: a cold flow reads only these */
+	struct weir_draft draft;
+	struct weir_event event; /* in the making */
+	struct weir_walk walk;
+	struct weir_count counters[WEIR_CPU_COUNTER_ROOM];
+	__u32 candidates[1 << WEIR_CANDIDATE_BITS];
+
+	struct weir_slot slots[WEIR_SLOTS] WEIR_CACHE_ALIGNED;
+	struct weir_slot_sources slot_sources[WEIR_SLOTS];
 };
 
 #define WEIR_OVERFLOW_BUCKETS 65536

@@ -72,8 +72,8 @@ struct weir_table {
  * a long list stays in a cache. It is a Bloom filter over parts of index cells, and neighbouring
  * parts share a word.
  */
-#define WEIR_PART_BITS 8       /* parts in an index cell */
-#define WEIR_WORD_PART_BITS 10 /* parts in a word */
+#define WEIR_PART_BITS 8      /* parts in an index cell */
+#define WEIR_WORD_PART_BITS 9 /* parts in a word */
 
 WEIR_INLINE __u64 weir_sieve_bits(__u64 part)
 {
@@ -122,9 +122,11 @@ enum weir_feature {
 	WEIR_USES_LONG_PREFIXES = 1 << 14, /* past /64 */
 	WEIR_USES_SET_CLOCK = 1 << 15,
 	WEIR_USES_TRACE = 1 << 16,
-	WEIR_USES_NARROW_RULES = 1 << 17, /* a few groups, none of which covers every packet */
+	WEIR_USES_OUTLINE = 1 << 17,
 	WEIR_USES_SEVERAL_GROUPS = 1 << 18,
 	WEIR_USES_STAGES = 1 << 19, /* its role is not WEIR_WHOLE */
+	WEIR_USES_ONLY_TC =
+	        1 << 20, /* every packet meets a rule that needs tc, and no other rule */
 };
 
 /*
@@ -133,12 +135,25 @@ enum weir_feature {
  */
 #define WEIR_PLAIN_FEATURES                                                                        \
 	(WEIR_USES_PACKET_RATES | WEIR_USES_BIT_RATES | WEIR_USES_TABLES | WEIR_USES_SELECTORS |   \
-	 WEIR_USES_NARROW_RULES | WEIR_USES_LONG_PREFIXES | WEIR_USES_SET_CLOCK)
+	 WEIR_USES_OUTLINE | WEIR_USES_LONG_PREFIXES | WEIR_USES_SET_CLOCK)
 #define WEIR_FIREWALL_FEATURES                                                                     \
 	(WEIR_PLAIN_FEATURES | WEIR_USES_SEVERAL_GROUPS | WEIR_USES_ALLOW_OR_BLOCK)
 #define WEIR_ALL_FEATURES 0xffffffffU
 
-#define WEIR_MOST_NARROW_GROUPS 4
+#define WEIR_SKETCH_PARTS 4096
+
+/* A bit for each of some equal parts of the addresses, set where a rule reaches into it. */
+struct weir_sketch {
+	__u64 lowest; /* in an address's high half */
+	__u32 shift;
+	__u64 parts[WEIR_SKETCH_PARTS / 64];
+};
+
+/* No rule covers a packet that is in no part of this. */
+struct weir_outline {
+	__u64 selectors; /* of rules for every address */
+	struct weir_sketch sketches[WEIR_SIDES];
+};
 
 /* What tells one flow from another. Its seeds are new for each program, so that a program never
  * takes the slot of another for its own. */
@@ -166,6 +181,7 @@ struct weir_shape {
 	__u32 newest_serial;
 	__u64 identity_seeds[WEIR_IDENTITY_SEEDS];
 	struct weir_flow_hash flow;
+	struct weir_outline outlines[WEIR_FAMILIES];
 	struct weir_selectors selectors;
 	__u32 group_count[WEIR_FAMILIES];
 	struct weir_group groups[WEIR_FAMILIES][WEIR_MAX_GROUPS];

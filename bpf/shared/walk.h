@@ -51,6 +51,7 @@ enum weir_charge_state {
 	WEIR_CHARGE_IN_ROW = 1 << 2,   /* counted in the source's entry, under `verdict` */
 	WEIR_CHARGE_OVERFLOW = 1 << 3, /* the source has no entry */
 	WEIR_CHARGE_WANTS_ROOM = 1 << 4,
+	WEIR_CHARGE_WANTS_TAB = 1 << 5,
 };
 
 /* One bucket that governs the packet. */
@@ -72,7 +73,7 @@ enum weir_walk_flag {
 	WEIR_WALK_OVERFLOW = 1 << 5,    /* some source had no entry */
 	WEIR_WALK_STILL_EMPTY = 1 << 6, /* `refuser` has nothing left for the next packet */
 	WEIR_WALK_ONLY_LIMITS = 1 << 7, /* no allow or block matched */
-	WEIR_WALK_WANTS_TAB = 1 << 8,   /* the first charge that is not prepaid has none */
+	WEIR_WALK_NO_TAB = 1 << 8,      /* the first charge that is not prepaid has none */
 };
 
 struct weir_walk {

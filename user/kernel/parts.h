@@ -84,6 +84,12 @@ static inline const struct weir_rule *rule_of_identity(const struct engine *engi
 	return rule_by_id(engine, id);
 }
 
+/* Half of each word's places, so that one absent source in 300 is looked for all the same. */
+static inline uint32_t presence_words_for(uint32_t sources)
+{
+	return sources / 3;
+}
+
 /* An engine being made, and the one whose state it takes over. */
 struct succession {
 	struct engine *engine;

@@ -51,7 +51,7 @@ static void divide_table(const struct succession *succession, uint32_t *needs)
 	for (int direction = 0; direction < WEIR_DIRECTIONS; direction++) {
 		engine->shapes[direction].table_size = size;
 		engine->shapes[direction].pool_size = pool;
-		engine->shapes[direction].presence_words = engine->maps[WEIR_MAP_PRESENCE].count;
+		engine->shapes[direction].presence_words = presence_words_for(size);
 		engine->shapes[direction].tab_lines = engine->maps[WEIR_MAP_TABS].count;
 	}
 }

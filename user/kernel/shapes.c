@@ -5,6 +5,7 @@
 #include "base/scope.h"
 #include "kernel/address.h"
 #include "kernel/cells.h"
+#include "kernel/outline.h"
 #include "kernel/parts.h"
 
 struct compiler {
@@ -27,6 +28,11 @@ static const uint32_t action_features[] = {
         [WEIR_MARK] = WEIR_USES_MARK,   [WEIR_DSCP] = WEIR_USES_DSCP, [WEIR_ECN] = WEIR_USES_ECN,
         [WEIR_DELAY] = WEIR_USES_DELAY, [WEIR_BAN] = WEIR_USES_BAN,   [WEIR_MONITOR] = 0,
 };
+
+static bool action_needs_tc(enum weir_action action)
+{
+	return action == WEIR_MARK || action == WEIR_DELAY;
+}
 
 static void compiler_free(struct compiler *compiler)
 {
@@ -89,6 +95,7 @@ static void lay_out_group(struct compiler *compiler, const struct job *job)
 	        .verb = model->verb,
 	        .side = match->side,
 	};
+	job->shape->features |= match->side == WEIR_TO ? WEIR_USES_TO : 0;
 	look_at(job, match->side, job->from->longest);
 	if (match->filtered) {
 		job->to->filter = address_of_prefix(&match->filter);
@@ -164,7 +171,7 @@ static void write_chain(const struct compiler *compiler, const struct plan_targe
 		                 (i && index == target->rule ? WEIR_STEP_SAME_RULE : 0) |
 		                 (i + 1 == length ? WEIR_STEP_LAST : 0),
 		};
-		if (rule->action == WEIR_MARK || rule->action == WEIR_DELAY)
+		if (action_needs_tc(rule->action))
 			chain_flags |= WEIR_STEP_NEEDS_TC;
 		if (rule->action != WEIR_DROP && rule->action != WEIR_BAN)
 			chain_flags &= ~WEIR_STEP_DROP_ONLY;
@@ -209,23 +216,33 @@ static uint32_t features_of_rule(const struct engine *engine, const struct weir_
 	return features;
 }
 
-static bool has_only_narrow_rules(const struct weir_shape *shape,
-                                  const struct weir_selectors *selectors)
+static bool all_needs_tc(const struct plan *plan, enum weir_direction direction)
 {
-	for (int family = 0; family < WEIR_FAMILIES; family++) {
-		for (uint32_t i = 0; i < shape->group_count[family]; i++) {
-			const struct weir_group *group = &shape->groups[family][i];
+	for (uint32_t i = 0; i < plan->policy->count; i++) {
+		const struct rule *rule = &plan->policy->rules[i];
 
-			if (group->step && !group->filter_mask.high &&
-			    !(group->selector & selectors->need_protocol))
-				return false;
-		}
+		if (rule->match.direction == direction && !action_needs_tc(rule->action.kind))
+			return false;
 	}
-	return shape->most_groups <= WEIR_MOST_NARROW_GROUPS &&
-	       !(shape->features & WEIR_USES_TRACE);
+	return groups_cover_all(&plan->groups[direction][WEIR_IPV4]) &&
+	       groups_cover_all(&plan->groups[direction][WEIR_IPV6]);
 }
 
-static void finish_shapes(const struct engine *engine, const struct weir_selectors *selectors)
+static uint32_t features_of_groups(const struct plan *plan, enum weir_direction direction,
+                                   struct weir_shape *shape)
+{
+	bool narrow = !(shape->features & WEIR_USES_TRACE);
+
+	for (int family = 0; family < WEIR_FAMILIES; family++)
+		narrow = narrow &&
+		         outline_draw(&plan->groups[direction][family], &shape->outlines[family]);
+	return (narrow ? WEIR_USES_OUTLINE : 0) |
+	       (shape->most_groups > 1 ? WEIR_USES_SEVERAL_GROUPS : 0) |
+	       (all_needs_tc(plan, direction) ? WEIR_USES_ONLY_TC : 0);
+}
+
+static void finish_shapes(const struct engine *engine, const struct plan *plan,
+                          const struct weir_selectors *selectors)
 {
 	for (uint32_t i = 0; i < engine->policy->count; i++)
 		engine->shapes[engine->policy->rules[i].match.direction].features |=
@@ -233,9 +250,7 @@ static void finish_shapes(const struct engine *engine, const struct weir_selecto
 	for (int direction = 0; direction < WEIR_DIRECTIONS; direction++) {
 		struct weir_shape *shape = &engine->shapes[direction];
 
-		shape->features |=
-		        has_only_narrow_rules(shape, selectors) ? WEIR_USES_NARROW_RULES : 0;
-		shape->features |= shape->most_groups > 1 ? WEIR_USES_SEVERAL_GROUPS : 0;
+		shape->features |= features_of_groups(plan, direction, shape);
 		shape->selectors = *selectors;
 		shape->bank = engine->stamp.bank;
 		shape->newest_serial = shared_of(engine)->last_serial;
@@ -267,6 +282,6 @@ int shapes_compile(const struct succession *succession, struct error *error)
 	selectors_fill(plan, &selectors, &compiler.cells);
 	for (int family = 0; family < WEIR_FAMILIES; family++)
 		fill_family(&compiler, family);
-	finish_shapes(engine, &selectors);
+	finish_shapes(engine, plan, &selectors);
 	return 0;
 }

@@ -4,8 +4,6 @@
 
 #include "kernel/parts.h"
 
-/* Of its seven places, so that one absent source in 40 is looked for all the same. */
-#define SOURCES_PER_PRESENCE_WORD 3
 /* Enough for 96% of the sources in a table that is 40% full, and for 71% in a full one. */
 #define SOURCES_PER_TAB_LINE 5
 #define EVENT_RING_BYTES (64 * 1024)
@@ -24,12 +22,13 @@ static int inherit_table(const struct succession *succession, struct error *erro
 {
 	struct engine *engine = succession->engine;
 	const uint32_t size = engine->policy->settings.sources;
+	const uint32_t words = presence_words_for(size);
 	const bool keeps = succession->keeps_table;
 
 	if (inherit(succession, WEIR_MAP_SOURCES, keeps, size, error) ||
 	    inherit(succession, WEIR_MAP_QUEUE, keeps, size, error) ||
 	    inherit(succession, WEIR_MAP_TABS, keeps, size / SOURCES_PER_TAB_LINE, error) ||
-	    inherit(succession, WEIR_MAP_PRESENCE, keeps, size / SOURCES_PER_PRESENCE_WORD, error))
+	    inherit(succession, WEIR_MAP_PRESENCE, keeps, words + weir_annex_words(words), error))
 		return -1;
 	/* The old table's programs go on counting their room until they are replaced. */
 	if (succession->previous)
