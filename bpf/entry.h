@@ -44,20 +44,15 @@ WEIR_INLINE bool carry_out(void *context, enum weir_hook hook, const struct weir
 	return true;
 }
 
-/* Inlined, a large one would add its stack to that of decide(), past what Linux 6.1 allows. */
-#ifndef LIGHT_PATH
-#define LIGHT_PATH GLOBAL
-#endif
-
-LIGHT_PATH int try_light_path(struct weir_cpu *cpu)
+WEIR_INLINE enum light try_light_path(struct weir_cpu *cpu)
 {
 	struct weir_shared *shared = shared_state();
 
-	if (unlikely(!cpu || !shared || stands_aside(shared) ||
+	if (unlikely(!shared || stands_aside(shared) ||
 	             (stage() == WEIR_BACK && !uses(WEIR_USES_ONLY_TC)) ||
 	             (cpu->walk.packet.flags & WEIR_IS_LINK_CONTROL)))
 		return LIGHT_STOPPED;
-	return walk_lightly(cpu, shared);
+	return BUILT_FEATURES == WEIR_ALL_FEATURES ? walk_lightly_apart(cpu) : walk_lightly(cpu);
 }
 
 /* For a packet that no slot has served. Unless the light path decides, decide() does. */

@@ -7,8 +7,6 @@
 #include "match.h"
 #include "meter.h"
 
-#define FEW_GROUPS 6
-
 enum light {
 	LIGHT_STOPPED,
 	LIGHT_GOES_ON,
@@ -60,18 +58,19 @@ WEIR_INLINE bool may_drop_at_once(const struct weir_walk *walk, const struct wei
 	return rule->action == WEIR_DROP && !walk->prepaid && !uses(WEIR_USES_BAN);
 }
 
-WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_shared *shared,
-                                       struct weir_charge *charge, __u64 key,
+WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_charge *charge, __u64 key,
                                        const struct toll *toll)
 {
-	__u64 *word = &shared->overflow[toll->unit][weir_overflow_index(toll->rule, key)];
+	struct weir_shared *shared = shared_state();
 	struct take take = {.cost = cost_of(&cpu->walk.packet, toll->unit), .now = cpu->now};
 	enum take_result result;
 
-	if (unlikely(!toll->rule->overflow_size ||
+	if (unlikely(!shared || !toll->rule->overflow_size ||
 	             has_room(shared, toll->rule, weir_scope_rule(charge->who.scope))))
 		return LIGHT_STOPPED;
-	result = take_tokens(toll->meter, word, &take);
+	result = take_tokens(toll->meter,
+	                     &shared->overflow[toll->unit][weir_overflow_index(toll->rule, key)],
+	                     &take);
 	if (unlikely(result == TAKE_DONE
 	                     ? may_be_present(key)
 	                     : result != TAKE_SHORT || !may_drop_at_once(&cpu->walk, toll->rule)))
@@ -83,8 +82,7 @@ WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_shared 
 	return result == TAKE_DONE ? LIGHT_GOES_ON : LIGHT_DROPPED;
 }
 
-WEIR_INLINE enum light charge_lightly(struct weir_cpu *cpu, struct weir_shared *shared,
-                                      struct weir_charge *charge)
+WEIR_INLINE enum light charge_lightly(struct weir_cpu *cpu, struct weir_charge *charge)
 {
 	const __u64 key = charge->key;
 	struct toll toll = {.rule = rule_of(&charge->who)};
@@ -97,13 +95,13 @@ WEIR_INLINE enum light charge_lightly(struct weir_cpu *cpu, struct weir_shared *
 		return LIGHT_STOPPED;
 	toll.unit = sole_unit(toll.rule);
 	if (!(cpu->walk.flags & WEIR_WALK_HOT) && !may_have_entry(cpu, key))
-		return charge_overflow(cpu, shared, charge, key, &toll);
+		return charge_overflow(cpu, charge, key, &toll);
 	return charge_tab(cpu, charge, key, &toll);
 }
 
 /* For one chain that governs the packet. LIGHT_GOES_ON if later ones have their say. */
-WEIR_INLINE enum light walk_chain(struct weir_cpu *cpu, struct weir_shared *shared, __u32 step,
-                                  enum weir_side side, enum weir_verb verb)
+WEIR_INLINE enum light walk_chain(struct weir_cpu *cpu, __u32 step, enum weir_side side,
+                                  enum weir_verb verb)
 {
 	struct weir_walk *walk = &cpu->walk;
 	struct weir_charge *charge = charge_at(cpu, walk->prepaid);
@@ -114,7 +112,7 @@ WEIR_INLINE enum light walk_chain(struct weir_cpu *cpu, struct weir_shared *shar
 	if (uses(WEIR_USES_ALLOW_OR_BLOCK) && verb != WEIR_LIMIT)
 		result = verb == WEIR_BLOCK ? LIGHT_DROPPED : LIGHT_PASSED;
 	else
-		result = charge_lightly(cpu, shared, charge);
+		result = charge_lightly(cpu, charge);
 	if (result == LIGHT_STOPPED)
 		return result;
 	walk->prepaid++;
@@ -125,16 +123,12 @@ WEIR_INLINE enum light walk_chain(struct weir_cpu *cpu, struct weir_shared *shar
 }
 
 /* Inlined, the verifier would go through it once for each group. */
-GLOBAL int walk_one_of_many(struct weir_cpu *cpu, __u32 step, __u32 side, __u32 verb)
+GLOBAL int walk_one_of_several(struct weir_cpu *cpu, __u32 step, __u32 side, __u32 verb)
 {
-	struct weir_shared *shared = shared_state();
-
-	if (!cpu || !shared || most_groups() <= FEW_GROUPS)
-		return LIGHT_STOPPED;
-	return walk_chain(cpu, shared, step, opaque(side) & 1, verb);
+	return cpu ? walk_chain(cpu, step, as_side(opaque(side)), verb) : LIGHT_STOPPED;
 }
 
-WEIR_INLINE enum light charge_groups(struct weir_cpu *cpu, struct weir_shared *shared)
+WEIR_INLINE enum light charge_groups(struct weir_cpu *cpu)
 {
 	const volatile struct weir_group *group;
 
@@ -144,10 +138,9 @@ WEIR_INLINE enum light charge_groups(struct weir_cpu *cpu, struct weir_shared *s
 
 		if (!step)
 			continue;
-		if (most_groups() > FEW_GROUPS)
-			result = walk_one_of_many(cpu, step, side_of(group), group->verb);
-		else
-			result = walk_chain(cpu, shared, step, side_of(group), group->verb);
+		result = is_built_for(WEIR_USES_SEVERAL_GROUPS)
+		                 ? walk_one_of_several(cpu, step, side_of(group), group->verb)
+		                 : walk_chain(cpu, step, side_of(group), group->verb);
 		if (result != LIGHT_GOES_ON)
 			return result;
 	}
@@ -155,9 +148,9 @@ WEIR_INLINE enum light charge_groups(struct weir_cpu *cpu, struct weir_shared *s
 }
 
 /* Unless it stops, the packet has been counted. */
-WEIR_INLINE enum light walk_lightly(struct weir_cpu *cpu, struct weir_shared *shared)
+WEIR_INLINE enum light walk_lightly(struct weir_cpu *cpu)
 {
-	const enum light result = charge_groups(cpu, shared);
+	const enum light result = charge_groups(cpu);
 	const enum weir_verdict verdict = result == LIGHT_PASSED ? WEIR_PASSED : WEIR_DROPPED;
 
 	if (result == LIGHT_STOPPED)
@@ -166,4 +159,10 @@ WEIR_INLINE enum light walk_lightly(struct weir_cpu *cpu, struct weir_shared *sh
 		count_for_rule(cpu, charge_at(cpu, i), verdict);
 	count_for_interface(cpu, verdict);
 	return result;
+}
+
+/* Inlined in the full build, it would add to the stack under decide(), which Linux 6.1 limits. */
+GLOBAL int walk_lightly_apart(struct weir_cpu *cpu)
+{
+	return cpu ? walk_lightly(cpu) : LIGHT_STOPPED;
 }

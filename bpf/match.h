@@ -59,9 +59,14 @@ GLOBAL int search_spans(const struct weir_address *address, __u32 family, __u32 
 	return (int)cell(spans + (family == WEIR_IPV4 ? first : first * WEIR_IPV6_SPAN_CELLS + 2));
 }
 
+WEIR_INLINE enum weir_side as_side(__u64 side)
+{
+	return is_built_for(WEIR_USES_TO) ? side & 1 : WEIR_FROM;
+}
+
 WEIR_INLINE enum weir_side side_of(const volatile struct weir_group *group)
 {
-	return is_built_for(WEIR_USES_TO) ? group->side & 1 : WEIR_FROM;
+	return is_built_for(WEIR_USES_TO) ? as_side(group->side) : WEIR_FROM;
 }
 
 /* 0 if the address has no chain. */
@@ -162,18 +167,27 @@ WEIR_INLINE void list_charges(struct weir_cpu *cpu, __u32 first_step, enum weir_
 	}
 }
 
-/* The verifier needs the first bound. */
 #define FOR_EACH_GROUP(group, walk)                                                                \
-	for (struct groups each = groups_of(walk);                                                 \
-	     each.index < most_groups() && each.index < each.count &&                              \
-	     (group = &each.first[each.index], true);                                              \
-	     each.index++)
+	for (struct groups each = groups_of(walk); ((group) = current_group(&each)); each.index++)
 
 struct groups {
 	const volatile struct weir_group *first;
 	__u32 count;
 	__u32 index;
 };
+
+/* The verifier ends the loop by the first bound. The mask spares newer ones a second pass. */
+WEIR_INLINE const volatile struct weir_group *current_group(const struct groups *groups)
+{
+	const volatile struct weir_group *group = groups->first;
+
+	if (groups->index >= most_groups() || groups->index >= groups->count)
+		return NULL;
+	if (is_built_for(WEIR_USES_SEVERAL_GROUPS))
+		group += opaque(groups->index) % WEIR_MAX_GROUPS;
+	__builtin_assume(group != NULL);
+	return group;
+}
 
 WEIR_INLINE struct groups groups_of(const struct weir_walk *walk)
 {

@@ -27,12 +27,6 @@ WEIR_INLINE __s64 cost_of(const struct weir_packet *packet, enum weir_unit unit)
 	return weir_parts(unit, unit == WEIR_PACKETS ? packet->packets : packet->bytes);
 }
 
-WEIR_INLINE const struct weir_meter *meter_of(const struct bucket *bucket, enum weir_unit unit)
-{
-	return uses_unit(unit) && bucket->meters[unit] ? element(&weir_meters, bucket->meters[unit])
-	                                               : NULL;
-}
-
 WEIR_INLINE bool open_total(const struct weir_charge *charge, struct bucket *bucket)
 {
 	struct weir_shared *shared = shared_state();
@@ -172,58 +166,75 @@ GLOBAL int note_loan(struct weir_cpu *cpu, __u32 meter_index, __s64 shortfall, _
 	return 0;
 }
 
-/* What a bucket's words said. */
+/* A try at a bucket's words, one after the other. */
 struct attempt {
+	__u32 charge;
+	__u32 meter;
+	__u8 unit;
+	bool borrows;
 	bool clock_checked;
 	bool was_spent;              /* either was less than full */
 	__s64 shortfall[WEIR_UNITS]; /* positive where it borrowed or was refused */
 };
 
-WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket *bucket,
-                                       const struct weir_charge *charge, enum weir_unit unit,
-                                       struct attempt *attempt)
+/* Inlined, the verifier would go through it for each unit and each place that a word can be in. */
+GLOBAL int take_from_word(struct weir_cpu *cpu, __u64 *word, const struct weir_source *source,
+                          struct attempt *attempt)
 {
-	const struct weir_meter *meter = meter_of(bucket, unit);
-	struct weir_walk *walk = &cpu->walk;
+	const struct weir_meter *meter = attempt ? element(&weir_meters, attempt->meter) : NULL;
+	const struct weir_charge *charge;
 	enum take_result result;
+	enum weir_unit unit;
 	struct take take;
 
-	attempt->shortfall[unit] = 0;
-	if (!meter)
-		return TAKE_DONE;
+	if (!cpu || !word || !meter)
+		return TAKE_GONE;
+	charge = charge_at(cpu, attempt->charge);
+	unit = uses_unit(WEIR_BYTES) ? attempt->unit & 1 : WEIR_PACKETS;
 	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock)
 		clock_read(cpu);
 	take = (struct take){
-	        .cost = cost_of(&walk->packet, unit),
-	        .floor = may_borrow(bucket->rule, &walk->packet) ? -meter->credit : 0,
+	        .cost = cost_of(&cpu->walk.packet, unit),
+	        .floor = uses(WEIR_USES_ECN | WEIR_USES_DELAY) && attempt->borrows ? -meter->credit
+	                                                                           : 0,
 	        .now = cpu->now,
 	        .clock_checked = attempt->clock_checked,
-	        .source = bucket->source,
+	        .source = source,
 	        .who = &charge->who,
 	};
-	result = take_tokens(meter, bucket->words.of[unit], &take);
+	result = take_tokens(meter, word, &take);
 	/* A source that keeps to its limit must not lose a packet to an old reading. */
-	if (result == TAKE_SHORT && !attempt->clock_checked && !meter->needs_fine_clock &&
-	    bucket->source && is_calm(bucket->source->calm_at, cpu->now))
+	if (result == TAKE_SHORT && !attempt->clock_checked && !meter->needs_fine_clock && source &&
+	    is_calm(source->calm_at, cpu->now))
 		return TAKE_CHECK_CLOCK;
 	if (result == TAKE_DONE) {
 		attempt->was_spent |= uses(WEIR_USES_BAN) && take.level < meter->burst;
 		attempt->shortfall[unit] = weir_shortfall(meter, take.level, take.cost);
 	}
-	if ((walk->flags & WEIR_WALK_HOT) && (result == TAKE_DONE || result == TAKE_SHORT))
+	if ((cpu->walk.flags & WEIR_WALK_HOT) && (result == TAKE_DONE || result == TAKE_SHORT))
 		note_rest(cpu, meter, charge, unit, &take, result == TAKE_DONE);
 	return result;
 }
 
+WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket *bucket,
+                                       enum weir_unit unit, struct attempt *attempt)
+{
+	if (!uses_unit(unit) || !bucket->meters[unit])
+		return TAKE_DONE;
+	attempt->meter = bucket->meters[unit];
+	attempt->unit = unit;
+	return take_from_word(cpu, bucket->words.of[unit], bucket->source, attempt);
+}
+
 /* From both words or from neither. */
 WEIR_INLINE enum take_result take_both(struct weir_cpu *cpu, const struct bucket *bucket,
-                                       const struct weir_charge *charge, struct attempt *attempt)
+                                       struct attempt *attempt)
 {
-	enum take_result result = take_unit(cpu, bucket, charge, WEIR_PACKETS, attempt);
+	enum take_result result = take_unit(cpu, bucket, WEIR_PACKETS, attempt);
 
 	if (result != TAKE_DONE)
 		return result;
-	result = take_unit(cpu, bucket, charge, WEIR_BYTES, attempt);
+	result = take_unit(cpu, bucket, WEIR_BYTES, attempt);
 	if (result != TAKE_DONE && uses_unit(WEIR_PACKETS) && bucket->meters[WEIR_PACKETS])
 		give_back(bucket->words.of[WEIR_PACKETS], cost_of(&cpu->walk.packet, WEIR_PACKETS));
 	return result;
@@ -275,7 +286,7 @@ WEIR_INLINE bool keeps_flooding(const struct weir_walk *walk, const struct weir_
 WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 {
 	struct weir_charge *charge = charge_at(cpu, index);
-	struct attempt attempt = {.clock_checked = tries};
+	struct attempt attempt = {.charge = index, .clock_checked = tries};
 	struct weir_walk *walk = &cpu->walk;
 	enum take_result result;
 	struct bucket bucket;
@@ -298,7 +309,8 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 		walk->until = end < walk->until ? end : walk->until;
 		result = TAKE_SHORT;
 	} else {
-		result = take_both(cpu, &bucket, charge, &attempt);
+		attempt.borrows = may_borrow(bucket.rule, &walk->packet);
+		result = take_both(cpu, &bucket, &attempt);
 	}
 	if (result == TAKE_DONE && !bucket.source && !is_total(charge) && has_moved_in(charge))
 		result = TAKE_GONE;
