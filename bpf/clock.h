@@ -23,8 +23,9 @@ WEIR_INLINE void ration_sweeps(struct weir_cpu *cpu)
 	if (!rations)
 		return;
 	cpu->rations += rations;
-	cpu->sweeps_left[0] = cpu->newcomers > SWEEPS_PER_RATION * rations ? SWEEPS_PER_FLOODED_RATION
-	                                                                : SWEEPS_PER_RATION;
+	cpu->sweeps_left[0] = cpu->newcomers > SWEEPS_PER_RATION * rations
+	                              ? SWEEPS_PER_FLOODED_RATION
+	                              : SWEEPS_PER_RATION;
 	cpu->sweeps_left[1] = HOT_SWEEPS_PER_RATION;
 	cpu->newcomers = 0;
 }
@@ -39,6 +40,12 @@ WEIR_INLINE __u64 set_time(void)
 WEIR_INLINE void clock_read(struct weir_cpu *cpu)
 {
 	cpu->now = uses(WEIR_USES_SET_CLOCK) ? set_time() : bpf_ktime_get_ns();
+}
+
+WEIR_INLINE void clock_refine(struct weir_cpu *cpu, const struct weir_meter *meter)
+{
+	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock)
+		clock_read(cpu);
 }
 
 WEIR_INLINE void clock_advance(struct weir_cpu *cpu)

@@ -60,16 +60,16 @@ WEIR_INLINE enum light walk_rules(struct weir_cpu *cpu, const struct weir_slot *
 {
 	struct weir_walk *walk = &cpu->walk;
 	enum light light = LIGHT_STOPPED;
-	bool may_be_light = !uses(WEIR_USES_TRACE);
+	bool may_be_light = uses(WEIR_USES_LIGHT_PATH);
 
 	walk->flags = walk->prepaid = 0;
 	if (slot && !is_still_hot(cpu, slot))
 		slot = NULL;
-	if (may_be_light && (slot || is_hot(cpu, flow))) {
+	if (!uses(WEIR_USES_TRACE) && (slot || is_hot(cpu, flow))) {
 		walk_as_hot(cpu, flow, slot);
-		may_be_light = slot && is_flooders_turn(walk, slot);
+		may_be_light = may_be_light && slot && is_flooders_turn(walk, slot);
 	}
-	if (may_be_light)
+	if (may_be_light && !uses(WEIR_USES_TRACE))
 		light = try_light_path(cpu);
 	if (light == LIGHT_STOPPED)
 		decide(cpu);

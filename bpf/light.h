@@ -1,6 +1,6 @@
 /*
- * The path of a cold flow that needs no look in the hash map: each of its buckets is in a tab or,
- * for a forged source, an overflow bucket. At anything else it stops, and decide() goes on.
+ * The path of a packet that needs no look in the hash map: each of its buckets is in a tab, a total
+ * or, for a forged source, an overflow bucket. At anything else it stops, and decide() goes on.
  */
 #pragma once
 
@@ -14,26 +14,52 @@ enum light {
 	LIGHT_DROPPED
 };
 
-/* One bucket's terms. */
+/* What the packet would take from a bucket that has one rate. */
 struct toll {
 	const struct weir_rule *rule;
 	const struct weir_meter *meter;
 	enum weir_unit unit;
+	struct take take;
 };
 
+WEIR_INLINE bool toll_open(struct toll *toll, struct weir_cpu *cpu, const struct weir_rule *rule,
+                           enum weir_bucket_kind kind)
+{
+	if (unlikely(!rule || !rule->sole_meters[kind]))
+		return false;
+	toll->meter = element(&weir_meters, rule->sole_meters[kind]);
+	if (unlikely(!toll->meter))
+		return false;
+	/* This path sees only that a bucket is empty, not when it will stop lending. */
+	if (may_borrow(rule, &cpu->walk.packet) && (cpu->walk.flags & WEIR_WALK_HOT))
+		return false;
+	clock_refine(cpu, toll->meter);
+	toll->rule = rule;
+	toll->unit = sole_unit(rule, kind);
+	toll->take = (struct take){.cost = cost_of(&cpu->walk.packet, toll->unit), .now = cpu->now};
+	return true;
+}
+
+WEIR_INLINE enum light toll_paid(struct weir_cpu *cpu, struct weir_charge *charge,
+                                 struct toll *toll, __u8 state)
+{
+	if (cpu->walk.flags & WEIR_WALK_HOT)
+		note_rest(cpu, toll->meter, charge, toll->unit, &toll->take, true);
+	charge->state = WEIR_CHARGE_COUNTS | WEIR_CHARGE_TAKEN | state;
+	return LIGHT_GOES_ON;
+}
+
 WEIR_INLINE enum light charge_tab(struct weir_cpu *cpu, struct weir_charge *charge, __u64 key,
-                                  const struct toll *toll)
+                                  struct toll *toll)
 {
 	const __u64 blank = weir_blank_slip(key, toll->unit);
 	struct weir_tab_line *line = tab_line(key);
-	struct take take = {.cost = cost_of(&cpu->walk.packet, toll->unit), .now = cpu->now};
 	struct weir_tab *tab;
 	__u64 seen;
 	__u64 slip;
 
-	/* A tab does not tell of a ban, nor an empty one that a borrower will be refused. */
-	if (!line || (uses(WEIR_USES_BAN) && toll->rule->action == WEIR_BAN) ||
-	    (may_borrow(toll->rule, &cpu->walk.packet) && (cpu->walk.flags & WEIR_WALK_HOT)))
+	/* A tab does not tell of a ban. */
+	if (!line || (uses(WEIR_USES_BAN) && toll->rule->action == WEIR_BAN))
 		return LIGHT_STOPPED;
 	tab = likeliest_tab(checked(line), blank);
 	/* In this order, as the tab may be passing to another source. */
@@ -43,13 +69,32 @@ WEIR_INLINE enum light charge_tab(struct weir_cpu *cpu, struct weir_charge *char
 		cpu->walk.flags |= WEIR_WALK_NO_TAB;
 		return LIGHT_STOPPED;
 	}
-	if (unlikely(take_as_seen(toll->meter, &tab->word, seen, &take) != TAKE_DONE))
+	if (unlikely(take_as_seen(toll->meter, &tab->word, seen, &toll->take) != TAKE_DONE))
 		return LIGHT_STOPPED;
-	if (cpu->walk.flags & WEIR_WALK_HOT)
-		note_rest(cpu, toll->meter, charge, toll->unit, &take, true);
 	count_on_tab(&cpu->walk.packet, tab, slip, key);
-	charge->state = WEIR_CHARGE_COUNTS | WEIR_CHARGE_TAKEN | WEIR_CHARGE_IN_ROW;
-	return LIGHT_GOES_ON;
+	return toll_paid(cpu, charge, toll, WEIR_CHARGE_IN_ROW);
+}
+
+WEIR_INLINE __u64 *total_word(const struct weir_charge *charge, enum weir_unit unit)
+{
+	struct weir_rule_state *state = state_of(&charge->who);
+
+	return state ? &checked(state)->total[unit] : NULL;
+}
+
+GLOBAL int own_total_refuses(struct weir_cpu *cpu, const struct weir_charge *charge)
+{
+	const __u64 *word;
+	struct toll toll;
+	__s64 accrued;
+
+	if (!cpu || !charge || !toll_open(&toll, cpu, rule_of(&charge->who), WEIR_TOTAL))
+		return false;
+	word = total_word(charge, toll.unit);
+	if (!word)
+		return false;
+	accrued = weir_accrued(toll.meter, READ_ONCE(*word), weir_supply(toll.meter, cpu->now));
+	return weir_shortfall(toll.meter, weir_cap(toll.meter, accrued), toll.take.cost) > 0;
 }
 
 /* No token would have to be given back, and no later rule can ban. */
@@ -59,21 +104,23 @@ WEIR_INLINE bool may_drop_at_once(const struct weir_walk *walk, const struct wei
 }
 
 WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_charge *charge, __u64 key,
-                                       const struct toll *toll)
+                                       struct toll *toll)
 {
 	struct weir_shared *shared = shared_state();
-	struct take take = {.cost = cost_of(&cpu->walk.packet, toll->unit), .now = cpu->now};
-	enum take_result result;
+	const struct weir_rule *rule = toll->rule;
+	enum take_result result = TAKE_SHORT;
 
-	if (unlikely(!shared || !toll->rule->overflow_size ||
-	             has_room(shared, toll->rule, weir_scope_rule(charge->who.scope))))
+	if (unlikely(!shared || !rule->overflow_size ||
+	             has_room(shared, rule, weir_scope_rule(charge->who.scope))))
 		return LIGHT_STOPPED;
-	result = take_tokens(toll->meter,
-	                     &shared->overflow[toll->unit][weir_overflow_index(toll->rule, key)],
-	                     &take);
+	if (!(uses(WEIR_USES_TOTALS) && rule->sole_meters[WEIR_TOTAL] &&
+	      may_drop_at_once(&cpu->walk, rule) && own_total_refuses(cpu, charge)))
+		result = take_tokens(toll->meter,
+		                     &shared->overflow[toll->unit][weir_overflow_index(rule, key)],
+		                     &toll->take);
 	if (unlikely(result == TAKE_DONE
 	                     ? may_be_present(key)
-	                     : result != TAKE_SHORT || !may_drop_at_once(&cpu->walk, toll->rule)))
+	                     : result != TAKE_SHORT || !may_drop_at_once(&cpu->walk, rule)))
 		return LIGHT_STOPPED;
 	charge->state = WEIR_CHARGE_COUNTS | WEIR_CHARGE_OVERFLOW | WEIR_CHARGE_TAKEN;
 	cpu->walk.flags |= WEIR_WALK_OVERFLOW;
@@ -82,21 +129,45 @@ WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_charge 
 	return result == TAKE_DONE ? LIGHT_GOES_ON : LIGHT_DROPPED;
 }
 
-WEIR_INLINE enum light charge_lightly(struct weir_cpu *cpu, struct weir_charge *charge)
+WEIR_INLINE enum light charge_own(struct weir_cpu *cpu, struct weir_charge *charge)
 {
 	const __u64 key = charge->key;
-	struct toll toll = {.rule = rule_of(&charge->who)};
+	struct toll toll;
 
-	if (unlikely(!toll.rule || !toll.rule->sole_meter || is_total(charge) ||
-	             (stage() == WEIR_FRONT && !(charge->step_flags & WEIR_STEP_DROP_ONLY))))
+	if (!toll_open(&toll, cpu, rule_of(&charge->who), WEIR_OWN))
 		return LIGHT_STOPPED;
-	toll.meter = element(&weir_meters, toll.rule->sole_meter);
-	if (unlikely(!toll.meter))
-		return LIGHT_STOPPED;
-	toll.unit = sole_unit(toll.rule);
 	if (!(cpu->walk.flags & WEIR_WALK_HOT) && !may_have_entry(cpu, key))
 		return charge_overflow(cpu, charge, key, &toll);
 	return charge_tab(cpu, charge, key, &toll);
+}
+
+GLOBAL int charge_total(struct weir_cpu *cpu, __u32 step)
+{
+	struct weir_charge *charge;
+	struct toll toll;
+	__u64 *word;
+
+	if (!cpu)
+		return LIGHT_STOPPED;
+	charge = charge_at(cpu, cpu->walk.prepaid);
+	if (!name_charge(charge, step, &(struct weir_address){}) ||
+	    !toll_open(&toll, cpu, rule_of(&charge->who), WEIR_TOTAL))
+		return LIGHT_STOPPED;
+	word = total_word(charge, toll.unit);
+	if (!word || take_tokens(toll.meter, word, &toll.take) != TAKE_DONE)
+		return LIGHT_STOPPED;
+	return toll_paid(cpu, charge, &toll, 0);
+}
+
+WEIR_INLINE enum light charge_totals(struct weir_cpu *cpu, __u32 first_step)
+{
+	for (__u32 i = 0; i < longest_chain(); i++) {
+		if (charge_total(cpu, first_step + i) == LIGHT_STOPPED)
+			break;
+		if (charge_at(cpu, cpu->walk.prepaid++)->step_flags & WEIR_STEP_LAST)
+			return LIGHT_GOES_ON;
+	}
+	return LIGHT_STOPPED;
 }
 
 /* For one chain that governs the packet. LIGHT_GOES_ON if later ones have their say. */
@@ -107,19 +178,22 @@ WEIR_INLINE enum light walk_chain(struct weir_cpu *cpu, __u32 step, enum weir_si
 	struct weir_charge *charge = charge_at(cpu, walk->prepaid);
 	enum light result;
 
-	if (!name_charge(charge, step, &walk->packet.address[side]))
+	if (!name_charge(charge, step, &walk->packet.address[side]) ||
+	    (stage() == WEIR_FRONT && !(charge->step_flags & WEIR_STEP_DROP_ONLY)))
 		return LIGHT_STOPPED;
+	if (is_total(charge))
+		return charge_totals(cpu, step);
 	if (uses(WEIR_USES_ALLOW_OR_BLOCK) && verb != WEIR_LIMIT)
 		result = verb == WEIR_BLOCK ? LIGHT_DROPPED : LIGHT_PASSED;
 	else
-		result = charge_lightly(cpu, charge);
+		result = charge_own(cpu, charge);
 	if (result == LIGHT_STOPPED)
 		return result;
 	walk->prepaid++;
-	return uses(WEIR_USES_TOTALS) && result == LIGHT_GOES_ON &&
-	                       !(charge->step_flags & WEIR_STEP_LAST)
-	               ? LIGHT_STOPPED
-	               : result;
+	if (uses(WEIR_USES_TOTALS) && result == LIGHT_GOES_ON &&
+	    !(charge->step_flags & WEIR_STEP_LAST))
+		return charge_totals(cpu, step + 1);
+	return result;
 }
 
 /* Inlined, the verifier would go through it once for each group. */
@@ -156,7 +230,9 @@ WEIR_INLINE enum light walk_lightly(struct weir_cpu *cpu)
 	if (result == LIGHT_STOPPED)
 		return result;
 	for (__u32 i = 0; i < most_charges() && i < cpu->walk.prepaid; i++)
-		count_for_rule(cpu, charge_at(cpu, i), verdict);
+		if (!uses(WEIR_USES_TOTALS) ||
+		    !(charge_at(cpu, i)->step_flags & WEIR_STEP_SAME_RULE))
+			count_for_rule(cpu, charge_at(cpu, i), verdict);
 	count_for_interface(cpu, verdict);
 	return result;
 }

@@ -29,9 +29,7 @@ WEIR_INLINE __s64 cost_of(const struct weir_packet *packet, enum weir_unit unit)
 
 WEIR_INLINE bool open_total(const struct weir_charge *charge, struct bucket *bucket)
 {
-	struct weir_shared *shared = shared_state();
-	struct weir_rule_state *state =
-	        shared ? rule_state(shared, weir_scope_rule(charge->who.scope)) : NULL;
+	struct weir_rule_state *state = state_of(&charge->who);
 
 	if (!state)
 		return false;
@@ -191,8 +189,7 @@ GLOBAL int take_from_word(struct weir_cpu *cpu, __u64 *word, const struct weir_s
 		return TAKE_GONE;
 	charge = charge_at(cpu, attempt->charge);
 	unit = uses_unit(WEIR_BYTES) ? attempt->unit & 1 : WEIR_PACKETS;
-	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock)
-		clock_read(cpu);
+	clock_refine(cpu, meter);
 	take = (struct take){
 	        .cost = cost_of(&cpu->walk.packet, unit),
 	        .floor = uses(WEIR_USES_ECN | WEIR_USES_DELAY) && attempt->borrows ? -meter->credit
@@ -294,8 +291,8 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 	if (!open_bucket(cpu, charge, &bucket))
 		return true;
 	if (unlikely(walk->flags & WEIR_WALK_NO_TAB) && index == walk->prepaid && !tries &&
-	    bucket.source && has_free_tab(charge->key) &&
-	    deserves_tab(bucket.source, bucket.rule, cpu->now)) {
+	    bucket.source && deserves_tab(cpu, bucket.source) &&
+	    can_lend(cpu, bucket.source, charge)) {
 		charge->state |= WEIR_CHARGE_WANTS_TAB;
 		return false;
 	}
@@ -356,7 +353,7 @@ GLOBAL int prepare_retry(struct weir_cpu *cpu, __u32 index)
 	if (charge->state & WEIR_CHARGE_WANTS_ROOM)
 		admit(cpu, charge);
 	if (charge->state & WEIR_CHARGE_WANTS_TAB)
-		lend_word(charge, cpu->now);
+		lend_word(cpu, charge);
 	charge->state = 0;
 	if (!is_total(charge) && may_be_present(charge->key) &&
 	    make_entry_ready(charge) == ENTRY_UNUSABLE)

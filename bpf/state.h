@@ -150,3 +150,10 @@ WEIR_INLINE const struct weir_rule *rule_of(const struct weir_identity *who)
 {
 	return element(&weir_rules, weir_scope_rule(who->scope));
 }
+
+WEIR_INLINE struct weir_rule_state *state_of(const struct weir_identity *who)
+{
+	struct weir_shared *shared = shared_state();
+
+	return shared ? rule_state(shared, weir_scope_rule(who->scope)) : NULL;
+}

@@ -58,36 +58,51 @@ WEIR_INLINE __u64 *word_of(struct weir_source *source, __u64 key, enum weir_unit
 	return tab ? &tab->word : &source->words[unit];
 }
 
-WEIR_INLINE enum weir_unit sole_unit(const struct weir_rule *rule)
+WEIR_INLINE enum weir_unit sole_unit(const struct weir_rule *rule, enum weir_bucket_kind kind)
 {
 	if (!uses_unit(WEIR_BYTES))
 		return WEIR_PACKETS;
-	return rule->meters[WEIR_OWN][WEIR_PACKETS] ? WEIR_PACKETS : WEIR_BYTES;
+	return rule->meters[kind][WEIR_PACKETS] ? WEIR_PACKETS : WEIR_BYTES;
+}
+
+/* Most forged sources send no second packet. And each packet over the limit needs the entry, unless
+ * the flow is hot enough for a slot to count those. */
+WEIR_INLINE bool deserves_tab(const struct weir_cpu *cpu, const struct weir_source *source)
+{
+	return source->counts[WEIR_COLUMN_PASSED].packets &&
+	       ((cpu->walk.flags & WEIR_WALK_HOT) || is_calm(source->calm_at, cpu->now));
 }
 
 /* A packet that another CPU gives back just as the word moves is lost. None can be owed to a full
- * bucket, and one that leases can spare it. */
-WEIR_INLINE bool may_move(const struct weir_meter *meter, __u64 word, __u64 now)
+ * bucket, and one that leases to a hot flow can spare it. */
+WEIR_INLINE bool may_move(const struct weir_cpu *cpu, const struct weir_meter *meter, __u64 word)
 {
-	return (word & WEIR_WORD_COUNTS) &&
-	       (meter->least_refusal_ns ||
-	        weir_accrued(meter, word, weir_supply(meter, now)) >= meter->burst);
+	if (!(word & WEIR_WORD_COUNTS))
+		return false;
+	return ((cpu->walk.flags & WEIR_WALK_HOT) && meter->least_refusal_ns) ||
+	       weir_accrued(meter, word, weir_supply(meter, cpu->now)) >= meter->burst;
 }
 
-/* Not for its first packet: most forged sources send no second. */
-GLOBAL int deserves_tab(const struct weir_source *source, const struct weir_rule *rule, __u64 now)
+WEIR_INLINE const struct weir_meter *sole_meter_of(const struct weir_rule *rule)
 {
-	const struct weir_meter *meter = rule ? element(&weir_meters, rule->sole_meter) : NULL;
+	return rule ? element(&weir_meters, rule->sole_meters[WEIR_OWN]) : NULL;
+}
 
-	return source && meter && source->counts[WEIR_COLUMN_PASSED].packets &&
-	       may_move(meter, source->words[sole_unit(rule)], now);
+GLOBAL int can_lend(const struct weir_cpu *cpu, const struct weir_source *source,
+                    const struct weir_charge *charge)
+{
+	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
+	const struct weir_meter *meter = sole_meter_of(rule);
+
+	return cpu && source && meter && has_free_tab(charge->key) &&
+	       may_move(cpu, meter, source->words[sole_unit(rule, WEIR_OWN)]);
 }
 
 /* The tab opens last, so that a source never has two words to take from. */
-GLOBAL int lend_word(const struct weir_charge *charge, __u64 now)
+GLOBAL int lend_word(const struct weir_cpu *cpu, const struct weir_charge *charge)
 {
-	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
-	const struct weir_meter *meter = rule ? element(&weir_meters, rule->sole_meter) : NULL;
+	const struct weir_rule *rule = cpu && charge ? rule_of(&charge->who) : NULL;
+	const struct weir_meter *meter = sole_meter_of(rule);
 	struct weir_source *source = meter ? find_source(charge->key) : NULL;
 	struct weir_tab_line *line = source ? tab_line(charge->key) : NULL;
 	struct weir_tab *tab;
@@ -100,11 +115,11 @@ GLOBAL int lend_word(const struct weir_charge *charge, __u64 now)
 
 	if (!line)
 		return false;
-	home = &source->words[sole_unit(rule)];
+	home = &source->words[sole_unit(rule, WEIR_OWN)];
 	word = READ_ONCE(*home);
-	if (!may_move(meter, word, now) || !weir_same_identity(&source->who, &charge->who))
+	if (!may_move(cpu, meter, word) || !weir_same_identity(&source->who, &charge->who))
 		return false;
-	blank = weir_blank_slip(charge->key, sole_unit(rule));
+	blank = weir_blank_slip(charge->key, sole_unit(rule, WEIR_OWN));
 	claimed = (blank & ~WEIR_SLIP_OPEN) | 1;
 	place = free_place(line);
 	tab = tab_at(line, place);

@@ -22,7 +22,7 @@ enum weir_bucket_kind {
 struct weir_rule {
 	__u32 serial; /* never used again, unlike an id; 0 where no rule has this id */
 	__u32 meters[WEIR_BUCKET_KINDS][WEIR_UNITS];
-	__u32 sole_meter; /* of its sources, if they have just one and the coarse clock serves it */
+	__u32 sole_meters[WEIR_BUCKET_KINDS]; /* of a bucket that has just one */
 	__u8 action;
 	__u8 dscp;
 	__u8 acted_verdict; /* what its sources' WEIR_COLUMN_ACTED stands for */
@@ -127,6 +127,7 @@ enum weir_feature {
 	WEIR_USES_STAGES = 1 << 19, /* its role is not WEIR_WHOLE */
 	WEIR_USES_ONLY_TC =
 	        1 << 20, /* every packet meets a rule that needs tc, and no other rule */
+	WEIR_USES_LIGHT_PATH = 1 << 21, /* some rule does not always stop it */
 };
 
 /*
@@ -135,7 +136,7 @@ enum weir_feature {
  */
 #define WEIR_PLAIN_FEATURES                                                                        \
 	(WEIR_USES_PACKET_RATES | WEIR_USES_BIT_RATES | WEIR_USES_TABLES | WEIR_USES_SELECTORS |   \
-	 WEIR_USES_OUTLINE | WEIR_USES_LONG_PREFIXES | WEIR_USES_SET_CLOCK)
+	 WEIR_USES_OUTLINE | WEIR_USES_LONG_PREFIXES | WEIR_USES_SET_CLOCK | WEIR_USES_LIGHT_PATH)
 #define WEIR_FIREWALL_FEATURES                                                                     \
 	(WEIR_PLAIN_FEATURES | WEIR_USES_SEVERAL_GROUPS | WEIR_USES_ALLOW_OR_BLOCK)
 #define WEIR_ALL_FEATURES 0xffffffffU

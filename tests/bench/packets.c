@@ -112,10 +112,11 @@ static bool verdicts_are_right(const struct runner *runner)
 	const struct workload *workload = runner->workload;
 	const struct subject *last = &runner->stages[runner->stage_count - 1];
 	const double passed = (double)last->passed;
-	const double per_second = (double)workload->sources * workload->rate;
+	const uint32_t total = runner->weir ? workload->total : 0;
+	const double per_second = total ?: (double)workload->sources * workload->rate;
 	const double most = per_second * (0.25 + seconds_now() - runner->started);
 
-	if (workload->expect == HELD_TO_RATE)
+	if (total || workload->expect == HELD_TO_RATE)
 		return passed >= per_second / 4 && passed <= most * (runner->weir ? 1 : 2);
 	return (double)last->dropped <= (workload->expect == MOST_PASS ? passed / 50 : 0);
 }
@@ -172,6 +173,13 @@ static const struct workload *rival_of(const struct workload *workload)
 	return workload;
 }
 
+static const char *kind_of(const struct workload *workload)
+{
+	if (workload->variant_of)
+		return "variant";
+	return workload->target ? "packet" : "other";
+}
+
 static int measure(struct stopwatch *stopwatch, const struct workload *workload,
                    struct error *error)
 {
@@ -187,8 +195,8 @@ static int measure(struct stopwatch *stopwatch, const struct workload *workload,
 	                          : load_textbook(&rival, error)) ||
 	    race(stopwatch, runners, seed, error))
 		return failed_in(error, "%s", workload->name);
-	printf("%s\t%s\t%.1f\t%.1f\tns\t%g\n", workload->variant_of ? "variant" : "packet",
-	       workload->name, ns_above_empty(&weir), ns_above_empty(&rival), workload->target);
+	printf("%s\t%s\t%.1f\t%.1f\tns\t%g\n", kind_of(workload), workload->name,
+	       ns_above_empty(&weir), ns_above_empty(&rival), workload->target);
 	if (workload == &workloads[0])
 		printf("budget\tThe default table, with all other maps\t%.1f\t48\tMiB\t1\n",
 		       (double)engine_memory(weir.weir->engine) / MIB);

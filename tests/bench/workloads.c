@@ -20,6 +20,8 @@
 	.policy = "limit any udp dport 53 " limit "\nlimit any udp dport 27015-27030 " limit       \
 	          "\nlimit any " limit,                                                            \
 	.lists = true
+#define MANY .rate = 1000, .sources = 100000
+#define FORGED .rate = 1000, .sources = EVERY_ADDRESS, .expect = MOST_PASS
 #define LIKE_OVER HELD(1000), .rate = 1000, .variant_of = OVER, .target = 2
 #define LIKE_WITHIN .sources = 1000, .variant_of = WITHIN, .target = 2
 
@@ -40,6 +42,14 @@ const struct workload workloads[] = {
          .expect = MOST_PASS, .target = 2},
         {"Realistic policy, forged sources", REALISTIC("1000pps"), .rate = 1000,
          .sources = EVERY_ADDRESS, .expect = MOST_PASS, .target = 5},
+
+        {"100,000 sources over their limit", "limit any 20pps", .rate = 20, HELD(100000)},
+        {"Two rates, 100,000 sources", "limit any 1000pps 10mbit", MANY},
+        {"Two rates, forged sources", "limit any 1000pps 10mbit", FORGED},
+        {"`ban`, 100,000 sources", "limit any 1000pps ban 1h", MANY},
+        {"`delay`, 100,000 sources", "limit any 1mbit delay", MANY, .placement = IN_TC_INGRESS},
+        {"`total` exceeded, forged sources", "limit any 1000pps total 100kpps", FORGED,
+         .total = 100000},
 
         {"IPv6", "limit any 1000pps", LIKE_OVER, .ipv6 = true},
         {"VLAN", "limit any 1000pps", LIKE_OVER, .vlan = true},

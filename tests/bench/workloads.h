@@ -15,7 +15,8 @@ struct workload {
 	const char *name;
 	const char *policy;
 	uint64_t sources;
-	uint32_t rate; /* packets a second for each source; the baseline gets it too */
+	uint32_t rate;  /* packets a second for each source; the baseline gets it too */
+	uint32_t total; /* to which weir, unlike the baseline, holds them all */
 	enum expectation expect;
 	bool two_cpus;
 	bool lists;     /* adds the block list and the allow list */
@@ -26,7 +27,7 @@ struct workload {
 	/* The workload to set it beside, in place of the baseline. */
 	const char *variant_of;
 	/* How many times cheaper than the baseline at least; for a variant, how many times dearer
-	 * at most. */
+	 * at most. 0 for none. */
 	double target;
 };
 

@@ -70,6 +70,26 @@ static void a_source_is_reported_when_it_starts_to_exceed(struct rig *rig)
 	expect_one(rig, listener, EVENT_EXCEEDED, "2001:db8::/64", 1);
 }
 
+static void a_fast_flooder_is_reported_only_once(struct rig *rig)
+{
+	struct packet packet = PACKET(.from = ip("10.0.0.1"));
+
+	rig_load(rig, "limit any 2000pps");
+
+	SCOPED(events_close) struct event_listener *listener = listen_to(rig);
+
+	rig_flood(rig, &packet, 1000, 1);
+	expect_one(rig, listener, EVENT_EXCEEDED, "10.0.0.1", 0);
+	for (int i = 0; i < 1500; i++) {
+		rig_wait(rig, PROBE_TICK_NS);
+		assert_int_equal(rig_flood(rig, &packet, 20, 1), 8);
+	}
+	/* A flow that has cooled finds out what its entry says. */
+	rig_wait(rig, 50 * MS);
+	rig_flood(rig, &packet, 1000, 1);
+	assert_int_equal(drain(listener).count, 0);
+}
+
 static void a_ban_is_reported_once_and_across_a_change(struct rig *rig)
 {
 	struct packet early = PACKET(.from = ip("10.0.0.1"));
@@ -123,7 +143,8 @@ static void a_flood_of_events_is_rationed_and_the_rest_counted(struct rig *rig)
 	assert_int_equal(heard + rig_interface(rig).lost_events, sources);
 }
 
-RIG_TESTS(RIG_TEST(a_source_is_reported_when_it_starts_to_exceed, EVERYWHERE),
+RIG_TESTS(RIG_TEST(a_fast_flooder_is_reported_only_once, EVERYWHERE),
+          RIG_TEST(a_source_is_reported_when_it_starts_to_exceed, EVERYWHERE),
           RIG_TEST(a_ban_is_reported_once_and_across_a_change, EVERYWHERE),
           RIG_TEST(a_full_table_is_reported_once_a_second, EVERYWHERE),
           RIG_TEST(a_flood_of_events_is_rationed_and_the_rest_counted, EVERYWHERE));

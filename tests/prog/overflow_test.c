@@ -56,6 +56,46 @@ static void one_refilled_rate_of_two_does_not_expose_a_newcomer_to_a_ban(struct 
 	assert_int_equal(rig_source(rig, 0, ip("10.0.0.200")).ban_left_ns, 0);
 }
 
+static void a_total_holds_a_flood_and_spares_its_overflow_buckets(struct rig *rig)
+{
+	const struct packet forged = PACKET(.from = ip("32.0.0.0"));
+	const struct packet newcomers = PACKET(.from = ip("10.0.0.0"));
+	const uint32_t sent = 100000;
+
+	rig_load(rig, "attach sources 16\nlimit any 1/day burst 8 total 100/min burst 3000");
+	assert_int_equal(rig_flood(rig, &forged, sent, sent), 3000);
+	assert_packets(rig_rule(rig, 0).tally, WEIR_PASSED, 3000);
+	assert_packets(rig_rule(rig, 0).tally, WEIR_DROPPED, sent - 3000);
+	assert_int_equal(rig_interface(rig).overflow_packets, sent - 16);
+	rig_wait(rig, HOUR);
+	assert_int_equal(rig_flood(rig, &newcomers, 2000, 2000), 2000);
+}
+
+/* More than their words of the filter have places for, in some cases. */
+static void every_source_of_a_full_table_is_found_in_a_flood(struct rig *rig)
+{
+	const struct packet residents = PACKET(.from = ip("10.0.0.0"));
+	const struct packet forged = PACKET(.from = ip("32.0.0.0"));
+	const uint32_t size = scaled(200000);
+
+	rig_load(rig, "attach sources %u\nlimit any 1/min burst 100", size);
+	for (int generation = 0; generation < 2; generation++) {
+		rig_wait(rig, HOUR);
+		for (uint32_t i = 0; i < size; i += 500) {
+			const struct packet batch =
+			        PACKET(.from = nth_source(ip(generation ? "10.0.0.0" : "32.0.0.0"),
+			                                  i));
+
+			rig_flood(rig, &batch, 500, 500);
+			rig_wait(rig, PROBE_TICK_NS);
+		}
+	}
+	assert_int_equal(rig_interface(rig).overflow_packets, 0);
+	rig_flood(rig, &forged, 2000, 2000);
+	rig_flood(rig, &residents, size, size);
+	assert_int_equal(rig_interface(rig).overflow_packets, 2000);
+}
+
 #define MOVER_BURST 4000
 
 struct move {
@@ -103,4 +143,6 @@ static void a_source_gains_no_packet_by_moving_in_under_other_cpus(struct rig *r
 RIG_TESTS(RIG_TEST(rules_added_one_by_one_each_get_their_share, XDP_ALONE),
           RIG_TEST(no_source_gains_a_burst_as_its_rule_shrinks_and_grows, XDP_ALONE),
           RIG_TEST(one_refilled_rate_of_two_does_not_expose_a_newcomer_to_a_ban, XDP_ALONE),
+          RIG_TEST(a_total_holds_a_flood_and_spares_its_overflow_buckets, EVERYWHERE),
+          RIG_TEST(every_source_of_a_full_table_is_found_in_a_flood, XDP_ALONE),
           RIG_TEST(a_source_gains_no_packet_by_moving_in_under_other_cpus, EVERYWHERE));

@@ -121,6 +121,9 @@ static void assign_rule(const struct succession *succession, struct recipes *rec
 				recipe.previous = before->meters[kind][unit];
 			record->meters[kind][unit] = meter_for(recipes, &recipe);
 		}
+		if (!record->meters[kind][WEIR_PACKETS] || !record->meters[kind][WEIR_BYTES])
+			record->sole_meters[kind] = record->meters[kind][WEIR_PACKETS]
+			                                    ?: record->meters[kind][WEIR_BYTES];
 	}
 }
 
@@ -164,16 +167,6 @@ static int write_meters(const struct succession *succession, const struct recipe
 	return 0;
 }
 
-static uint32_t sole_meter_of(const struct engine *engine, const struct weir_rule *rule)
-{
-	const uint32_t *own = rule->meters[WEIR_OWN];
-	const uint32_t meter = own[WEIR_PACKETS] ?: own[WEIR_BYTES];
-
-	if ((own[WEIR_PACKETS] && own[WEIR_BYTES]) || meter_at(engine, meter)->needs_fine_clock)
-		return WEIR_NO_METER;
-	return meter;
-}
-
 int meters_assign(const struct succession *succession, struct error *error)
 {
 	const uint32_t rule_count = succession->engine->policy->count;
@@ -189,12 +182,5 @@ int meters_assign(const struct succession *succession, struct error *error)
 		return out_of_memory(error);
 	for (uint32_t i = 0; i < rule_count; i++)
 		assign_rule(succession, &recipes, i);
-	if (write_meters(succession, &recipes, error))
-		return -1;
-	for (uint32_t i = 0; i < rule_count; i++) {
-		struct weir_rule *rule = rule_at(succession->engine, i);
-
-		rule->sole_meter = sole_meter_of(succession->engine, rule);
-	}
-	return 0;
+	return write_meters(succession, &recipes, error);
 }

@@ -203,6 +203,7 @@ static uint32_t features_of_rule(const struct engine *engine, const struct weir_
 	uint32_t features = action_features[rule->action];
 
 	for (int kind = 0; kind < WEIR_BUCKET_KINDS; kind++) {
+		features |= rule->sole_meters[kind] ? WEIR_USES_LIGHT_PATH : 0;
 		for (int unit = 0; unit < WEIR_UNITS; unit++) {
 			if (!rule->meters[kind][unit])
 				continue;
