@@ -39,7 +39,9 @@ send() {
 
 # elapsed_ms COMMAND...: its output is left in the file `output`.
 elapsed_ms() {
-	local began=${EPOCHREALTIME/[.,]/}
+	local began
+	rm -f output
+	began=${EPOCHREALTIME/[.,]/}
 	"$@" >output || fail "$* failed"
 	calculate "(${EPOCHREALTIME/[.,]/} - $began) / 1000"
 }
