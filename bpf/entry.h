@@ -69,7 +69,7 @@ WEIR_INLINE enum light walk_rules(struct weir_cpu *cpu, const struct weir_slot *
 		walk_as_hot(cpu, flow, slot);
 		may_be_light = may_be_light && slot && is_flooders_turn(walk, slot);
 	}
-	if (may_be_light && !uses(WEIR_USES_TRACE))
+	if (may_be_light)
 		light = try_light_path(cpu);
 	if (light == LIGHT_STOPPED)
 		decide(cpu);

@@ -1,71 +1,11 @@
 /* Charging a packet to one bucket, and undoing that. */
 #pragma once
 
-#include "report.h"
-#include "table.h"
-
-#define LEAST_LEASE_PACKETS 8
+#include "admit.h"
+#include "outlook.h"
 
 /* Each race that a packet can lose costs it one. */
 #define MOST_TRIES 5
-
-/* Where a charge's tokens are. */
-struct bucket {
-	const struct weir_rule *rule;
-	const __u32 *meters;
-	struct words words;
-	struct weir_source *source; /* NULL for a total or an overflow bucket */
-};
-
-WEIR_INLINE bool is_total(const struct weir_charge *charge)
-{
-	return uses(WEIR_USES_TOTALS) && (charge->step_flags & WEIR_STEP_TOTAL);
-}
-
-WEIR_INLINE __s64 cost_of(const struct weir_packet *packet, enum weir_unit unit)
-{
-	return weir_parts(unit, unit == WEIR_PACKETS ? packet->packets : packet->bytes);
-}
-
-WEIR_INLINE bool open_total(const struct weir_charge *charge, struct bucket *bucket)
-{
-	struct weir_rule_state *state = state_of(&charge->who);
-
-	if (!state)
-		return false;
-	bucket->meters = bucket->rule->meters[WEIR_TOTAL];
-	bucket->words = words_at(checked(state)->total);
-	return true;
-}
-
-WEIR_INLINE bool open_bucket(const struct weir_cpu *cpu, const struct weir_charge *charge,
-                             struct bucket *bucket)
-{
-	const bool in_table = !is_total(charge) && !(charge->state & WEIR_CHARGE_OVERFLOW);
-	struct weir_source *source =
-	        in_table && may_have_entry(cpu, charge->key) ? find_source(charge->key) : NULL;
-	struct weir_shared *shared;
-
-	/* Has the counters fetched from memory together with the start of the entry. */
-	if (source)
-		(void)READ_ONCE(source->counts[WEIR_COLUMN_PASSED].bytes);
-	*bucket = (struct bucket){.rule = rule_of(&charge->who)};
-	if (!bucket->rule)
-		return false;
-	if (is_total(charge))
-		return open_total(charge, bucket);
-	bucket->meters = bucket->rule->meters[WEIR_OWN];
-	if (!source) {
-		shared = shared_state();
-		return shared && find_overflow(shared, bucket->rule, charge, &bucket->words);
-	}
-	bucket->source = source;
-#pragma unroll
-	for (int unit = 0; unit < WEIR_UNITS; unit++)
-		bucket->words.of[unit] =
-		        uses_unit(unit) ? word_of(source, charge->key, unit) : &source->words[unit];
-	return true;
-}
 
 /* For a source without an entry: whether to try to make one before it is charged. That is left to
  * the caller, since the kernel adds up the stacks of nested calls. */
@@ -90,57 +30,6 @@ WEIR_INLINE bool may_borrow(const struct weir_rule *rule, const struct weir_pack
 {
 	return (uses(WEIR_USES_DELAY) && rule->action == WEIR_DELAY) ||
 	       (uses(WEIR_USES_ECN) && rule->action == WEIR_ECN && packet->ecn);
-}
-
-/* For a hot flow: how long this bucket will go on refusing. Letting a few tokens gather spares a
- * flooder a look for each, but would cost TCP under its own bit rate a long run of segments. */
-WEIR_INLINE void note_refusal(struct weir_cpu *cpu, const struct weir_meter *meter,
-                              const struct weir_charge *charge, enum weir_unit unit,
-                              __s64 shortfall)
-{
-	struct weir_walk *walk = &cpu->walk;
-	__u64 wait = weir_wait_ns(meter, shortfall, cpu->now);
-
-	if (uses(WEIR_USES_FINE_CLOCK) && meter->needs_fine_clock)
-		walk->flags |= WEIR_WALK_FINE_CLOCK;
-	else if (wait < meter->least_refusal_ns && (unit == WEIR_PACKETS || is_total(charge)))
-		wait = meter->least_refusal_ns;
-	if (cpu->now + wait < walk->until)
-		walk->until = cpu->now + wait;
-	/* A packet that a narrower bucket marks would not come to this total. */
-	if (weir_scope_rule(charge->who.scope) == walk->refuser &&
-	    (!is_total(charge) || (charge->step_flags & WEIR_STEP_DROP_ONLY)))
-		walk->flags |= WEIR_WALK_STILL_EMPTY;
-}
-
-/* For a hot flow: how many more such packets this bucket could lease. Half is left to others. */
-WEIR_INLINE void note_spare(struct weir_walk *walk, const struct weir_meter *meter,
-                            const struct take *take, enum weir_unit unit)
-{
-	const __s64 spare = take->level - meter->lease_floor;
-	const __u64 packets =
-	        spare < take->cost * LEAST_LEASE_PACKETS ? 0 : (__u64)spare / (__u64)take->cost;
-	const __u64 share = packets > 2ULL * LEAST_LEASE_PACKETS ? packets / 2 : packets;
-
-	if (share < walk->spare_packets)
-		walk->spare_packets = share;
-	walk->lease_units |= 1 << unit;
-}
-
-/* For a hot flow: what the bucket leaves for the packets after this one. */
-WEIR_INLINE void note_rest(struct weir_cpu *cpu, const struct weir_meter *meter,
-                           const struct weir_charge *charge, enum weir_unit unit, struct take *take,
-                           bool taken)
-{
-	if (taken) {
-		take->level -= take->cost;
-		note_spare(&cpu->walk, meter, take, unit);
-	}
-	if (!falls_short(meter, take))
-		return;
-	cpu->walk.flags |= unit == WEIR_BYTES ? WEIR_WALK_BY_SIZE : 0;
-	note_refusal(cpu, meter, charge, unit,
-	             weir_shortfall(meter, take->level, take->cost) + take->floor);
 }
 
 /* The packet took tokens that the bucket has yet to get. */

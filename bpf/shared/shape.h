@@ -124,9 +124,8 @@ enum weir_feature {
 	WEIR_USES_TRACE = 1 << 16,
 	WEIR_USES_OUTLINE = 1 << 17,
 	WEIR_USES_SEVERAL_GROUPS = 1 << 18,
-	WEIR_USES_STAGES = 1 << 19, /* its role is not WEIR_WHOLE */
-	WEIR_USES_ONLY_TC =
-	        1 << 20, /* every packet meets a rule that needs tc, and no other rule */
+	WEIR_USES_STAGES = 1 << 19,     /* its role is not WEIR_WHOLE */
+	WEIR_USES_ONLY_TC = 1 << 20,    /* rules that need tc cover all, and there are no others */
 	WEIR_USES_LIGHT_PATH = 1 << 21, /* some rule does not always stop it */
 };
 

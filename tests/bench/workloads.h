@@ -18,9 +18,9 @@ struct workload {
 	uint32_t rate;  /* packets a second for each source; the baseline gets it too */
 	uint32_t total; /* to which weir, unlike the baseline, holds them all */
 	enum expectation expect;
-	bool two_cpus;
-	bool lists;     /* adds the block list and the allow list */
 	uint32_t table; /* if not the default */
+	bool two_cpus;
+	bool lists; /* adds the block list and the allow list */
 	bool ipv6;
 	bool vlan;
 	enum placement placement;

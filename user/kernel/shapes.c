@@ -102,10 +102,11 @@ static void lay_out_group(struct compiler *compiler, const struct job *job)
 		job->to->filter_mask = weir_netmask(match->filter.length);
 		look_at(job, !match->side, match->filter.length);
 	}
-	job->shape->features |= (match->filtered ? WEIR_USES_FILTERS : 0) |
-	                        (job->to->table.index_size ? WEIR_USES_TABLES : 0) |
-	                        (model->verb != WEIR_LIMIT ? WEIR_USES_ALLOW_OR_BLOCK : 0) |
-	                        (selector_matches_all(&match->selector) ? 0 : WEIR_USES_SELECTORS);
+	job->shape->features |=
+	        (match->filtered ? WEIR_USES_FILTERS : 0) |
+	        (job->to->table.index_size ? WEIR_USES_TABLES : 0) |
+	        (model->verb != WEIR_LIMIT ? WEIR_USES_ALLOW_OR_BLOCK | WEIR_USES_LIGHT_PATH : 0) |
+	        (selector_matches_all(&match->selector) ? 0 : WEIR_USES_SELECTORS);
 }
 
 static struct job job_at(const struct compiler *compiler, int direction, int family, uint32_t i)
@@ -232,7 +233,7 @@ static bool all_needs_tc(const struct plan *plan, enum weir_direction direction)
 static uint32_t features_of_groups(const struct plan *plan, enum weir_direction direction,
                                    struct weir_shape *shape)
 {
-	bool narrow = !(shape->features & WEIR_USES_TRACE);
+	bool narrow = true;
 
 	for (int family = 0; family < WEIR_FAMILIES; family++)
 		narrow = narrow &&
@@ -252,6 +253,10 @@ static void finish_shapes(const struct engine *engine, const struct plan *plan,
 		struct weir_shape *shape = &engine->shapes[direction];
 
 		shape->features |= features_of_groups(plan, direction, shape);
+		/* Only the full path leaves a whole account of the packet. */
+		if (shape->features & WEIR_USES_TRACE)
+			shape->features &=
+			        ~(WEIR_USES_OUTLINE | WEIR_USES_LIGHT_PATH | WEIR_USES_ONLY_TC);
 		shape->selectors = *selectors;
 		shape->bank = engine->stamp.bank;
 		shape->newest_serial = shared_of(engine)->last_serial;

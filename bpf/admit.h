@@ -1,0 +1,85 @@
+/* Making a source's entry, and moving it there from its overflow bucket. */
+#pragma once
+
+#include "table.h"
+
+/* Apart from admit(), since the kernel adds up the stacks of nested calls. */
+GLOBAL int insert_source(const struct weir_charge *charge, __u32 room)
+{
+	struct weir_source source = {.words = {WEIR_WORD_UNBORN, WEIR_WORD_UNBORN}};
+	__u64 queued;
+	__u64 key;
+
+	if (!charge)
+		return false;
+	source.who = charge->who;
+	key = charge->key;
+	queued = key | presence_add(key) | (room == ROOM_IN_RESERVE ? WEIR_KEY_RESERVED : 0);
+	if (bpf_map_update_elem(&weir_sources, &key, &source, BPF_NOEXIST)) {
+		presence_remove(queued);
+		return false;
+	}
+	bpf_map_push_elem(&weir_queue, &queued, 0);
+	return true;
+}
+
+/* Gives the charge's source an entry if there is room. The clock has just been read. */
+WEIR_INLINE void admit(struct weir_cpu *cpu, const struct weir_charge *charge)
+{
+	const struct weir_rule *rule = rule_of(&charge->who);
+	enum room room;
+
+	if (!rule || is_crowded(charge->key))
+		return;
+	room = find_room(cpu, weir_scope_rule(charge->who.scope), rule->reserve);
+	if (room != ROOM_NONE && !insert_source(charge, room))
+		release_room(weir_scope_rule(charge->who.scope), room, true);
+}
+
+/*
+ * A source may have been spending its overflow bucket, and must not get a second burst. So its
+ * entry starts at that level, which is read only once every CPU can see the entry. A CPU that takes
+ * from the overflow bucket then looks for the entry again, and so one of the two sees the other.
+ */
+WEIR_INLINE void give_first_level(struct weir_source *source, const struct weir_charge *charge)
+{
+	const struct weir_rule *rule = rule_of(&charge->who);
+	struct weir_shared *shared = shared_state();
+	struct words overflow;
+
+	if (!rule || !shared || !find_overflow(shared, rule, charge, &overflow))
+		return;
+#pragma unroll
+	for (int unit = WEIR_UNITS - 1; unit >= 0; unit--) {
+		/* An atomic read, which cannot overtake the insertion. */
+		const __u64 word = __sync_val_compare_and_swap(overflow.of[unit], 0, 0);
+
+		if (word != WEIR_WORD_UNUSED)
+			__sync_fetch_and_or(&source->calm_at, WEIR_INHERITED);
+		__sync_val_compare_and_swap(&source->words[unit], WEIR_WORD_UNBORN, word);
+	}
+}
+
+enum entry {
+	ENTRY_NONE,
+	ENTRY_READY,
+	ENTRY_UNUSABLE /* it is on the way out, or another source has the same key */
+};
+
+GLOBAL int make_entry_ready(const struct weir_charge *charge)
+{
+	struct weir_source *source = charge ? find_source(charge->key) : NULL;
+
+	if (!source)
+		return ENTRY_NONE;
+	if (is_shut(source) || !weir_same_identity(&source->who, &charge->who))
+		return ENTRY_UNUSABLE;
+	if (READ_ONCE(source->words[WEIR_PACKETS]) == WEIR_WORD_UNBORN)
+		give_first_level(source, charge);
+	return ENTRY_READY;
+}
+
+WEIR_INLINE bool has_moved_in(const struct weir_charge *charge)
+{
+	return unlikely(may_be_present(charge->key)) && make_entry_ready(charge) == ENTRY_READY;
+}
