@@ -4,9 +4,11 @@
 #include "table.h"
 
 /* Apart from admit(), since the kernel adds up the stacks of nested calls. */
-GLOBAL int insert_source(const struct weir_charge *charge, __u32 room)
+GLOBAL int insert_source(const struct weir_charge *charge, __u32 room, __u64 now)
 {
-	struct weir_source source = {.words = {WEIR_WORD_UNBORN, WEIR_WORD_UNBORN}};
+	struct weir_source source = {.words = {WEIR_WORD_UNBORN, WEIR_WORD_UNBORN},
+	                             .calm_at = (weir_hash_finish(now) >> 48 & WEIR_LIFE)
+	                                                ?: WEIR_LIFE};
 	__u64 queued;
 	__u64 key;
 
@@ -32,7 +34,7 @@ WEIR_INLINE void admit(struct weir_cpu *cpu, const struct weir_charge *charge)
 	if (!rule || is_crowded(charge->key))
 		return;
 	room = find_room(cpu, weir_scope_rule(charge->who.scope), rule->reserve);
-	if (room != ROOM_NONE && !insert_source(charge, room))
+	if (room != ROOM_NONE && !insert_source(charge, room, cpu->now))
 		release_room(weir_scope_rule(charge->who.scope), room, true);
 }
 
@@ -53,10 +55,13 @@ WEIR_INLINE void give_first_level(struct weir_source *source, const struct weir_
 	for (int unit = WEIR_UNITS - 1; unit >= 0; unit--) {
 		/* An atomic read, which cannot overtake the insertion. */
 		const __u64 word = __sync_val_compare_and_swap(overflow.of[unit], 0, 0);
+		const __u64 unborn = READ_ONCE(source->words[unit]);
 
+		if (!has_tag(unborn, WEIR_WORD_UNBORN))
+			continue;
 		if (word != WEIR_WORD_UNUSED)
 			__sync_fetch_and_or(&source->calm_at, WEIR_INHERITED);
-		__sync_val_compare_and_swap(&source->words[unit], WEIR_WORD_UNBORN, word);
+		__sync_val_compare_and_swap(&source->words[unit], unborn, word);
 	}
 }
 
@@ -74,7 +79,7 @@ GLOBAL int make_entry_ready(const struct weir_charge *charge)
 		return ENTRY_NONE;
 	if (is_shut(source) || !weir_same_identity(&source->who, &charge->who))
 		return ENTRY_UNUSABLE;
-	if (READ_ONCE(source->words[WEIR_PACKETS]) == WEIR_WORD_UNBORN)
+	if (has_tag(READ_ONCE(source->words[WEIR_PACKETS]), WEIR_WORD_UNBORN))
 		give_first_level(source, charge);
 	return ENTRY_READY;
 }

@@ -149,10 +149,9 @@ WEIR_INLINE void meter_only(struct weir_cpu *cpu)
 	count_rule(cpu, only);
 }
 
-WEIR_INLINE void apply_rules(struct weir_cpu *cpu)
+WEIR_INLINE void apply_rules(struct weir_cpu *cpu, enum weir_verb verb)
 {
 	struct weir_walk *walk = &cpu->walk;
-	const enum weir_verb verb = match_groups(cpu);
 
 	if (stage() == WEIR_BACK && (verb != WEIR_LIMIT || !counts_here(walk))) {
 		walk->charge_count = 0;
@@ -175,7 +174,8 @@ WEIR_INLINE bool within_link_allowance(struct weir_cpu *cpu, struct weir_shared 
 	struct weir_walk *walk = &cpu->walk;
 	const __u32 row = stage() == WEIR_BACK ? WEIR_DIRECTIONS : shape.role.direction & 1;
 
-	if (likely(!(walk->packet.flags & WEIR_IS_LINK_CONTROL)))
+	/* A packet that no rule covers has no need of it. */
+	if (likely(!(walk->packet.flags & WEIR_IS_LINK_CONTROL)) || !walk->charge_count)
 		return false;
 	walk->flags = WEIR_WALK_ONCE | WEIR_WALK_DEFERRED;
 	return take_ration(&shared->link_words[row][walk->packet.flags & WEIR_IS_DHCP ? 1 : 0],
@@ -215,14 +215,18 @@ WEIR_INLINE void walk_end(struct weir_cpu *cpu)
 GLOBAL int decide(struct weir_cpu *cpu)
 {
 	struct weir_shared *shared = shared_state();
+	enum weir_verb verb;
 
 	if (!cpu || !shared)
 		return 0;
 	walk_begin(cpu, shared);
 	if (unlikely(stands_aside(shared)))
 		return 0;
-	if (!within_link_allowance(cpu, shared))
-		apply_rules(cpu);
+	verb = match_groups(cpu);
+	if (within_link_allowance(cpu, shared))
+		cpu->walk.charge_count = 0;
+	else
+		apply_rules(cpu, verb);
 	walk_end(cpu);
 	return 0;
 }

@@ -132,7 +132,8 @@ WEIR_INLINE void report_excess(struct weir_cpu *cpu, struct weir_source *source,
 	if (bans ? weir_is_banned(rule, calm_at, cpu->now) : !is_calm(calm_at, cpu->now + CALM_NS))
 		return;
 	if (!__sync_bool_compare_and_swap(&source->calm_at, calm_at,
-	                                  end | (bans ? WEIR_BANNED : calm_at & WEIR_INHERITED)))
+	                                  end | (calm_at & WEIR_LIFE) |
+	                                          (bans ? WEIR_BANNED : calm_at & WEIR_INHERITED)))
 		return;
 	if (bans)
 		cpu->counters[WEIR_BAN_COUNTER].packets++;

@@ -240,7 +240,8 @@ WEIR_INLINE void slot_flush(struct weir_slot *slot, const struct weir_slot_sourc
 		struct weir_source *source = find_source(sources->keys[i] & ~WEIR_KEY_SPARE_BITS);
 		__u64 column = sources->keys[i] & WEIR_KEY_SPARE_BITS;
 
-		if (source && is_below(&column, WEIR_COLUMNS))
+		if (source && (source->calm_at & WEIR_LIFE) == sources->lives[i] &&
+		    is_below(&column, WEIR_COLUMNS))
 			add_atomically(&source->counts[column], used.packets, used.bytes);
 	}
 }
@@ -283,10 +284,13 @@ WEIR_INLINE bool draft_charge(struct weir_cpu *cpu, __u32 index, struct weir_dra
 	                   weir_rule_counter(weir_scope_rule(charge->who.scope), charge->verdict)))
 		return false;
 	if (charge->state & WEIR_CHARGE_IN_ROW) {
+		const struct weir_source *source = find_source(charge->key);
+
 		place = draft->source_count++;
-		if (!is_below(&place, WEIR_SLOT_SOURCES))
+		if (!source || !is_below(&place, WEIR_SLOT_SOURCES))
 			return false;
 		draft->sources.keys[place] = charge->key | column_of(charge->verdict);
+		draft->sources.lives[place] = source->calm_at & WEIR_LIFE;
 	}
 	return !(charge->state & WEIR_CHARGE_TAKEN) ||
 	       lease_charge(cpu, index, draft->lease_packets);

@@ -107,6 +107,7 @@ GLOBAL int lend_word(const struct weir_cpu *cpu, const struct weir_charge *charg
 	struct weir_tab_line *line = source ? tab_line(charge->key) : NULL;
 	struct weir_tab *tab;
 	__u64 claimed;
+	__u64 supply;
 	__u64 blank;
 	__u64 place;
 	__u64 *home;
@@ -125,7 +126,9 @@ GLOBAL int lend_word(const struct weir_cpu *cpu, const struct weir_charge *charg
 	tab = tab_at(line, place);
 	if (place == WEIR_TABS_PER_LINE || !__sync_bool_compare_and_swap(&tab->slip, 0, claimed))
 		return false;
-	tab->word = word;
+	/* Capped, as a CPU that loses a race for it expects. */
+	supply = weir_supply(meter, cpu->now);
+	tab->word = weir_word(meter, weir_level(meter, word, supply), supply);
 	lent = __sync_bool_compare_and_swap(home, word, WEIR_WORD_LENT + place);
 	__sync_val_compare_and_swap(&tab->slip, claimed, lent ? blank : 0);
 	return lent;

@@ -19,7 +19,7 @@ int weir_unban(struct xdp_md *context)
 	if (source) {
 		*word_of(source, key, WEIR_PACKETS) = WEIR_WORD_UNUSED;
 		*word_of(source, key, WEIR_BYTES) = WEIR_WORD_UNUSED;
-		source->calm_at = 0;
+		source->calm_at &= WEIR_LIFE;
 	}
 	return XDP_PASS;
 }

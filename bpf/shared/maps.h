@@ -6,7 +6,7 @@
 
 /* Raise it with any change to a layout or meaning in this directory, but for terms.h and role.h. */
 #ifndef WEIR_STATE_VERSION
-#define WEIR_STATE_VERSION 1
+#define WEIR_STATE_VERSION 2
 #endif
 
 #define WEIR_CACHE_ALIGNED __attribute__((aligned(64)))
@@ -22,7 +22,8 @@ enum weir_column {
 /* In the lowest bits of calm_at. */
 #define WEIR_BANNED 1ULL
 #define WEIR_INHERITED 2ULL /* it began at an overflow bucket's level, and was not full since */
-#define WEIR_CALM_FLAGS (WEIR_BANNED | WEIR_INHERITED)
+#define WEIR_LIFE 0xfffcULL /* tells it from earlier entries of the same source; never 0 */
+#define WEIR_CALM_FLAGS (WEIR_BANNED | WEIR_INHERITED | WEIR_LIFE)
 
 /* weir_sources, the hash map that is the home of each source's bucket. */
 struct weir_source {
@@ -112,6 +113,7 @@ struct weir_slot {
 /* Those sources: each a key with its column in the spare bits, or 0. */
 struct weir_slot_sources {
 	__u64 keys[WEIR_SLOT_SOURCES];
+	__u16 lives[WEIR_SLOT_SOURCES]; /* a slot can outlast their entries */
 };
 
 /* A slot in the making. */

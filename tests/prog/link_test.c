@@ -115,7 +115,19 @@ static void the_allowance_is_spent_once_and_precedes_marking(struct rig *rig)
 	assert_false(rig_passes(rig, &packet));
 }
 
-RIG_TESTS(RIG_TEST(frames_that_are_not_ip_pass, EVERYWHERE),
+static void packets_that_no_rule_covers_leave_the_allowance_alone(struct rig *rig)
+{
+	const struct packet uncovered = PACKET(.from = ip("10.0.0.4"), .sport = 68, .dport = 67);
+	const struct packet limited = PACKET(.from = ip("10.0.0.3"), .sport = 68, .dport = 67);
+
+	rig_load(rig,
+	         "limit 10.0.0.3 1/min burst 5\nlimit any tcp 1/min\nlimit 10.0.0.4 icmp 1/min");
+	assert_int_equal(rig_send(rig, &uncovered, 300), 300);
+	assert_int_equal(rig_send(rig, &limited, 300), 200 + 5);
+}
+
+RIG_TESTS(RIG_TEST(packets_that_no_rule_covers_leave_the_allowance_alone, EVERYWHERE),
+          RIG_TEST(frames_that_are_not_ip_pass, EVERYWHERE),
           RIG_TEST(only_discovery_and_dhcp_have_an_allowance, EVERYWHERE),
           RIG_TEST(past_its_allowance_the_rules_apply, EVERYWHERE),
           RIG_TEST(a_source_that_is_being_dropped_keeps_its_allowance, EVERYWHERE),

@@ -160,6 +160,22 @@ static void the_table_recovers_by_itself(struct rig *rig)
 	assert_packets(tally, WEIR_DROPPED, 1);
 }
 
+static void a_reclaimed_source_returns_without_its_old_counts(struct rig *rig)
+{
+	const struct packet flooder = PACKET(.from = ip("10.0.0.1"));
+
+	rig_load(rig, "attach sources 16\nlimit any 1pps burst 5");
+	rig_storm(rig, &flooder, 1000, 1);
+	rig_wait(rig, HOUR);
+	forge(rig, 0, 16, 1);
+	rig_wait(rig, HOUR);
+	assert_true(rig_passes(rig, &flooder));
+	assert_packets(rig_source(rig, 0, ip("10.0.0.1")).tally, WEIR_DROPPED, 0);
+	assert_int_equal(rig_storm(rig, &flooder, 100, 1), 4);
+	assert_packets(rig_source(rig, 0, ip("10.0.0.1")).tally, WEIR_DROPPED,
+	               100 * cpu_count() - 4);
+}
+
 static void a_removed_rule_gives_up_its_room(struct rig *rig)
 {
 	rig_load(rig, "limit any 1/day burst 3");
@@ -309,6 +325,7 @@ RIG_TESTS(RIG_TEST(every_source_gets_a_bucket_while_there_is_room, EVERYWHERE),
           RIG_TEST(a_flood_on_one_rule_leaves_room_for_the_others, EVERYWHERE),
           RIG_TEST(rules_do_not_share_overflow_buckets, EVERYWHERE),
           RIG_TEST(the_table_recovers_by_itself, EVERYWHERE),
+          RIG_TEST(a_reclaimed_source_returns_without_its_old_counts, EVERYWHERE),
           RIG_TEST(a_removed_rule_gives_up_its_room, EVERYWHERE),
           RIG_TEST(a_rule_added_under_a_flood_gets_room, EVERYWHERE),
           RIG_TEST(a_ban_survives_and_overflow_bans_nobody, EVERYWHERE),

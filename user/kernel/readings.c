@@ -15,6 +15,7 @@
 /* What slots have counted for a source and not yet added to its entry. */
 struct arrear {
 	uint64_t key;
+	uint16_t life;
 	struct weir_count counts[WEIR_COLUMNS];
 };
 
@@ -108,14 +109,14 @@ void engine_read_rule(const struct engine *engine, uint32_t rule, struct rule_re
 }
 
 /* The source's own, or an empty one. */
-static struct arrear *arrear_of(const struct arrears *arrears, uint64_t key)
+static struct arrear *arrear_of(const struct arrears *arrears, uint64_t key, uint16_t life)
 {
-	uint32_t place = key >> 32;
+	for (uint32_t place = key >> 32;; place++) {
+		struct arrear *arrear = &arrears->at[place & arrears->mask];
 
-	while (arrears->at[place & arrears->mask].key &&
-	       arrears->at[place & arrears->mask].key != key)
-		place++;
-	return &arrears->at[place & arrears->mask];
+		if (!arrear->key || (arrear->key == key && arrear->life == life))
+			return arrear;
+	}
 }
 
 /* Enters up to `most` in `arrears` if it has a table yet. Returns how many there are. */
@@ -134,11 +135,13 @@ static uint32_t scan_slots(const struct engine *engine, const struct arrears *ar
 			continue;
 		for (int source = 0; source < WEIR_SLOT_SOURCES; source++) {
 			const uint64_t owed = cpu->slot_sources[i % WEIR_SLOTS].keys[source];
+			const uint16_t life = cpu->slot_sources[i % WEIR_SLOTS].lives[source];
 			struct arrear *arrear;
 
 			if (!owed || count++ >= most)
 				continue;
-			arrear = arrear_of(arrears, owed & ~WEIR_KEY_SPARE_BITS);
+			arrear = arrear_of(arrears, owed & ~WEIR_KEY_SPARE_BITS, life);
+			arrear->life = life;
 			arrear->key = owed & ~WEIR_KEY_SPARE_BITS;
 			add(&arrear->counts[(owed & WEIR_KEY_SPARE_BITS) % WEIR_COLUMNS], used);
 		}
@@ -191,10 +194,11 @@ static struct weir_count at_least_zero(struct weir_count count)
 }
 
 /* False if its rule is no longer in force. */
-static bool describe_source(const struct engine *engine, const struct arrear *arrear, uint64_t key,
-                            const struct weir_source *source, uint64_t now,
+static bool describe_source(const struct engine *engine, const struct arrears *arrears,
+                            uint64_t key, const struct weir_source *source, uint64_t now,
                             struct source_reading *reading)
 {
+	const struct arrear *arrear = arrear_of(arrears, key, source->calm_at & WEIR_LIFE);
 	const struct weir_rule *rule = rule_of_identity(engine, &source->who);
 
 	if (!rule)
@@ -245,8 +249,8 @@ int engine_read_sources(const struct engine *engine,
 			fold_in_tabs(engine, batch->keys[i], &batch->sources[i]);
 		now = engine_now(engine);
 		for (uint32_t i = 0; i < count; i++)
-			if (describe_source(engine, arrear_of(&arrears, batch->keys[i]),
-			                    batch->keys[i], &batch->sources[i], now, &reading))
+			if (describe_source(engine, &arrears, batch->keys[i], &batch->sources[i],
+			                    now, &reading))
 				visit(&reading, context);
 	}
 	return 0;
@@ -280,7 +284,6 @@ int engine_read_source(const struct engine *engine, uint32_t rule, const struct 
 	struct weir_source entry;
 	const int result = bpf_map_lookup_elem(engine->maps[WEIR_MAP_SOURCES].fd, &key, &entry);
 	const bool found = result == 0 && weir_same_identity(&entry.who, &who);
-	static const struct arrear none;
 
 	if (result && result != -ENOENT)
 		return refused(error, "cannot read the table of sources: %m");
@@ -290,7 +293,6 @@ int engine_read_source(const struct engine *engine, uint32_t rule, const struct 
 		fold_in_tabs(engine, key, &entry);
 	else
 		entry = unseen_source(engine, &who, key);
-	describe_source(engine, found ? arrear_of(&arrears, key) : &none, key, &entry,
-	                engine_now(engine), reading);
+	describe_source(engine, &arrears, key, &entry, engine_now(engine), reading);
 	return found;
 }
