@@ -43,7 +43,36 @@ WEIR_INLINE void admit(struct weir_cpu *cpu, const struct weir_charge *charge)
  * entry starts at that level, which is read only once every CPU can see the entry. A CPU that takes
  * from the overflow bucket then looks for the entry again, and so one of the two sees the other.
  */
-WEIR_INLINE void give_first_level(struct weir_source *source, const struct weir_charge *charge)
+GLOBAL int give_first_word(struct weir_source *source, const struct weir_charge *charge,
+                           __u64 *overflow, __u32 unit, __u64 now)
+{
+	const struct weir_rule *rule = charge ? rule_of(&charge->who) : NULL;
+	const struct weir_rule_state *state = rule ? state_of(&charge->who) : NULL;
+	const struct weir_meter *meter;
+	__u64 *home;
+	__u64 unborn;
+	__u64 word;
+
+	if (!source || !overflow || !state)
+		return 0;
+	unit = opaque(unit) & 1;
+	meter = element(&weir_meters, rule->meters[WEIR_OWN][unit]);
+	home = &source->words[unit];
+	unborn = READ_ONCE(*home);
+	if (!meter || !has_tag(unborn, WEIR_WORD_UNBORN))
+		return 0;
+	/* An atomic read, which cannot overtake the insertion. */
+	word = __sync_val_compare_and_swap(overflow, 0, 0);
+	word = weir_first_word(meter, word, READ_ONCE(state->stocks_used_until), now);
+	if (word != WEIR_WORD_UNUSED)
+		__sync_fetch_and_or(&source->calm_at, WEIR_INHERITED);
+	__sync_val_compare_and_swap(home, unborn, word);
+	return 0;
+}
+
+/* The first word comes last, and so tells of both. */
+WEIR_INLINE void give_first_level(struct weir_source *source, const struct weir_charge *charge,
+                                  __u64 now)
 {
 	const struct weir_rule *rule = rule_of(&charge->who);
 	struct weir_shared *shared = shared_state();
@@ -51,40 +80,38 @@ WEIR_INLINE void give_first_level(struct weir_source *source, const struct weir_
 
 	if (!rule || !shared || !find_overflow(shared, rule, charge, &overflow))
 		return;
-#pragma unroll
-	for (int unit = WEIR_UNITS - 1; unit >= 0; unit--) {
-		/* An atomic read, which cannot overtake the insertion. */
-		const __u64 word = __sync_val_compare_and_swap(overflow.of[unit], 0, 0);
-		const __u64 unborn = READ_ONCE(source->words[unit]);
-
-		if (!has_tag(unborn, WEIR_WORD_UNBORN))
-			continue;
-		if (word != WEIR_WORD_UNUSED)
-			__sync_fetch_and_or(&source->calm_at, WEIR_INHERITED);
-		__sync_val_compare_and_swap(&source->words[unit], unborn, word);
-	}
+	give_first_word(source, charge, overflow.of[WEIR_BYTES], WEIR_BYTES, now);
+	give_first_word(source, charge, overflow.of[WEIR_PACKETS], WEIR_PACKETS, now);
 }
 
-enum entry {
-	ENTRY_NONE,
-	ENTRY_READY,
-	ENTRY_UNUSABLE /* it is on the way out, or another source has the same key */
-};
+/* Not on the way out, nor that of another source with the same key. */
+WEIR_INLINE bool is_usable(const struct weir_source *source, const struct weir_charge *charge)
+{
+	return !is_shut(source) && weir_same_identity(&source->who, &charge->who);
+}
 
-GLOBAL int make_entry_ready(const struct weir_charge *charge)
+/* False if there is an entry for the key, but the charge cannot use it. */
+GLOBAL int make_entry_ready(const struct weir_charge *charge, __u64 now)
 {
 	struct weir_source *source = charge ? find_source(charge->key) : NULL;
 
 	if (!source)
-		return ENTRY_NONE;
-	if (is_shut(source) || !weir_same_identity(&source->who, &charge->who))
-		return ENTRY_UNUSABLE;
+		return true;
+	if (!is_usable(source, charge))
+		return false;
 	if (has_tag(READ_ONCE(source->words[WEIR_PACKETS]), WEIR_WORD_UNBORN))
-		give_first_level(source, charge);
-	return ENTRY_READY;
+		give_first_level(source, charge, now);
+	return true;
+}
+
+GLOBAL int has_usable_entry(const struct weir_charge *charge)
+{
+	const struct weir_source *source = charge ? find_source(charge->key) : NULL;
+
+	return source && is_usable(source, charge);
 }
 
 WEIR_INLINE bool has_moved_in(const struct weir_charge *charge)
 {
-	return unlikely(may_be_present(charge->key)) && make_entry_ready(charge) == ENTRY_READY;
+	return unlikely(may_be_present(charge->key)) && has_usable_entry(charge);
 }

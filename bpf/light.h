@@ -6,6 +6,7 @@
 
 #include "match.h"
 #include "meter.h"
+#include "stock.h"
 
 enum light {
 	LIGHT_STOPPED,
@@ -103,6 +104,20 @@ WEIR_INLINE bool may_drop_at_once(const struct weir_walk *walk, const struct wei
 	return rule->action == WEIR_DROP && !walk->prepaid && !uses(WEIR_USES_BAN);
 }
 
+WEIR_INLINE enum take_result take_from_overflow(struct weir_cpu *cpu, struct weir_shared *shared,
+                                                const struct weir_charge *charge, __u32 index,
+                                                struct toll *toll)
+{
+	struct weir_rule_state *state = rule_state(shared, weir_scope_rule(charge->who.scope));
+	__u16 *stock = &cpu->stocks[index];
+
+	if (toll->meter->stock && state && stocks_are_announced(checked(state), cpu->now) &&
+	    take_from_stock(toll->meter, stock, tokens_of(&cpu->walk.packet, toll->unit)))
+		return TAKE_DONE;
+	return take_and_stock(toll->meter, &shared->overflow[toll->unit][index], stock, toll->unit,
+	                      &toll->take);
+}
+
 WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_charge *charge, __u64 key,
                                        struct toll *toll)
 {
@@ -115,9 +130,8 @@ WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_charge 
 		return LIGHT_STOPPED;
 	if (!(uses(WEIR_USES_TOTALS) && rule->sole_meters[WEIR_TOTAL] &&
 	      may_drop_at_once(&cpu->walk, rule) && own_total_refuses(cpu, charge)))
-		result = take_tokens(toll->meter,
-		                     &shared->overflow[toll->unit][weir_overflow_index(rule, key)],
-		                     &toll->take);
+		result = take_from_overflow(cpu, shared, charge, weir_overflow_index(rule, key),
+		                            toll);
 	if (unlikely(result == TAKE_DONE
 	                     ? may_be_present(key)
 	                     : result != TAKE_SHORT || !may_drop_at_once(&cpu->walk, rule)))

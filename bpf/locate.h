@@ -16,9 +16,14 @@ WEIR_INLINE bool is_total(const struct weir_charge *charge)
 	return uses(WEIR_USES_TOTALS) && (charge->step_flags & WEIR_STEP_TOTAL);
 }
 
+WEIR_INLINE __u32 tokens_of(const struct weir_packet *packet, enum weir_unit unit)
+{
+	return unit == WEIR_PACKETS ? packet->packets : packet->bytes;
+}
+
 WEIR_INLINE __s64 cost_of(const struct weir_packet *packet, enum weir_unit unit)
 {
-	return weir_parts(unit, unit == WEIR_PACKETS ? packet->packets : packet->bytes);
+	return weir_parts(unit, tokens_of(packet, unit));
 }
 
 WEIR_INLINE bool open_total(const struct weir_charge *charge, struct bucket *bucket)

@@ -88,6 +88,8 @@ GLOBAL int take_from_word(struct weir_cpu *cpu, __u64 *word, const struct weir_s
 	        .source = source,
 	        .who = &charge->who,
 	};
+	if (!source && !is_total(charge))
+		take.floor += meter->all_stocks;
 	result = take_tokens(meter, word, &take);
 	/* A source that keeps to its limit must not lose a packet to an old reading. */
 	if (result == TAKE_SHORT && !attempt->clock_checked && !meter->needs_fine_clock && source &&
@@ -244,8 +246,7 @@ GLOBAL int prepare_retry(struct weir_cpu *cpu, __u32 index)
 	if (charge->state & WEIR_CHARGE_WANTS_TAB)
 		lend_word(cpu, charge);
 	charge->state = 0;
-	if (!is_total(charge) && may_be_present(charge->key) &&
-	    make_entry_ready(charge) == ENTRY_UNUSABLE)
+	if (!is_total(charge) && may_be_present(charge->key) && !make_entry_ready(charge, cpu->now))
 		charge->state = WEIR_CHARGE_OVERFLOW;
 	return 0;
 }

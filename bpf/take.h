@@ -13,6 +13,7 @@ enum take_result {
 struct take {
 	__s64 cost;
 	__s64 floor; /* the lowest level to leave: below 0 to borrow, above it for a lease */
+	__s64 extra; /* to take as well if it is there; otherwise set to 0 */
 	__u64 now;
 	bool clock_checked;
 	/* The entry that holds the word, if any, and whose it should be. */
@@ -70,10 +71,13 @@ WEIR_INLINE enum take_result take_as_seen(const struct weir_meter *meter, __u64 
 	take->level = weir_cap(meter, accrued);
 	if (falls_short(meter, take))
 		return TAKE_SHORT;
-	found = __sync_val_compare_and_swap(word, seen,
-	                                    weir_word(meter, take->level - take->cost, supply));
+	if (take->extra && take->level - take->cost - take->extra < take->floor)
+		take->extra = 0;
+	found = __sync_val_compare_and_swap(
+	        word, seen, weir_word(meter, take->level - take->cost - take->extra, supply));
 	if (likely(found == seen))
 		return TAKE_DONE;
+	take->extra = 0;
 	if (is_gone(take, found))
 		return TAKE_GONE;
 

@@ -54,7 +54,8 @@ WEIR_INLINE __u32 weir_annex_words(__u32 presence_words)
 struct weir_rule_state {
 	__u64 total[WEIR_UNITS];
 	__u64 overflow[WEIR_UNITS];
-	__u32 reserve_used[2]; /* by bank */
+	__u32 reserve_used[2];   /* by bank */
+	__u64 stocks_used_until; /* see WEIR_STOCK_NS */
 	struct weir_tally tally;
 } WEIR_CACHE_ALIGNED;
 
@@ -139,6 +140,9 @@ struct weir_event {
 };
 
 #define WEIR_CANDIDATE_BITS 12
+#define WEIR_OVERFLOW_BUCKETS 65536
+/* The longest that a rate takes to issue all_stocks, and the step of stocks_used_until. */
+#define WEIR_STOCK_NS NS_PER_S
 
 /* weir_cpus, by CPU number. */
 struct weir_cpu {
@@ -159,9 +163,8 @@ struct weir_cpu {
 
 	struct weir_slot slots[WEIR_SLOTS] WEIR_CACHE_ALIGNED;
 	struct weir_slot_sources slot_sources[WEIR_SLOTS];
+	__u16 stocks[WEIR_OVERFLOW_BUCKETS];
 };
-
-#define WEIR_OVERFLOW_BUCKETS 65536
 
 struct weir_room {
 	__u32 used;
@@ -191,6 +194,27 @@ WEIR_INLINE __u32 weir_overflow_index(const struct weir_rule *rule, __u64 key)
 {
 	return (rule->overflow_start + ((key >> 40) & (rule->overflow_size - 1))) %
 	       WEIR_OVERFLOW_BUCKETS;
+}
+
+/*
+ * The word that a new entry gets for its overflow bucket's. The source may have spent all stocks,
+ * which only refill that the full bucket has lost since can make up for.
+ */
+WEIR_INLINE __u64 weir_first_word(const struct weir_meter *meter, __u64 overflow,
+                                  __u64 stocks_used_until, __u64 now)
+{
+	__u64 supply;
+	__s64 level;
+
+	if (!meter->all_stocks || !stocks_used_until)
+		return overflow;
+	supply = weir_supply(meter, now);
+	level = weir_accrued(meter, overflow, supply);
+	if (now < stocks_used_until + WEIR_STOCK_NS || weir_looks_wrapped(meter, level))
+		level = weir_cap(meter, level);
+	if (level > 0)
+		level = level > meter->all_stocks ? level - meter->all_stocks : 0;
+	return weir_word(meter, weir_cap(meter, level), supply);
 }
 
 WEIR_INLINE int weir_is_banned(const struct weir_rule *rule, __u64 calm_at, __u64 now)

@@ -12,6 +12,8 @@
 /* A CPU that falls quiet loses its lease. Taken from the top 1/128 of a bucket, all leases
  * together cost a source less than 1% of the burst that it has to spend before it is refused. */
 #define LEASED_SHARE 128
+/* Of an overflow bucket, which a source then lacks for a moment if it gets an entry. */
+#define STOCKED_SHARE 8
 #define LARGEST_GSO_PACKETS 65536
 /* A guest can ask for segments of one byte, each with long headers. */
 #define LARGEST_GSO_BYTES UINT32_MAX
@@ -83,6 +85,17 @@ struct weir_meter meter_make(const struct rate *rate, enum weir_unit unit,
 		meter.least_refusal_ns =
 		        weir_scale(meter.burst - meter.lease_floor, &meter.ns_per_part);
 	return meter;
+}
+
+void meter_allow_stocks(struct weir_meter *meter, enum weir_unit unit, uint32_t cpus)
+{
+	const int64_t most = MIN(meter->burst / STOCKED_SHARE, issued_in(meter, WEIR_STOCK_NS));
+
+	/* Slow rates stay exact, and a loan's size must be the bucket's true debt. */
+	if (!meter->least_refusal_ns || meter->credit || meter->needs_fine_clock)
+		return;
+	meter->stock = MIN(most / cpus / weir_parts(unit, 1), UINT16_MAX);
+	meter->all_stocks = weir_parts(unit, (uint64_t)meter->stock * cpus);
 }
 
 void meter_continue(struct weir_meter *meter, const struct weir_meter *previous, uint64_t now)

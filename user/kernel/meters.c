@@ -127,7 +127,7 @@ static void assign_rule(const struct succession *succession, struct recipes *rec
 	}
 }
 
-static struct weir_meter cook(const struct recipe *recipe, uint64_t unix_offset)
+static struct weir_meter cook(const struct recipe *recipe, uint64_t unix_offset, uint32_t cpus)
 {
 	const struct rate rate = {recipe->amount, recipe->period_ns, recipe->burst,
 	                          recipe->stepped_and_unit >> 1};
@@ -135,6 +135,7 @@ static struct weir_meter cook(const struct recipe *recipe, uint64_t unix_offset)
 	struct weir_meter meter =
 	        meter_make(&rate, recipe->stepped_and_unit & 1, &action, unix_offset);
 
+	meter_allow_stocks(&meter, recipe->stepped_and_unit & 1, cpus);
 	meter.revision = recipe->revision;
 	return meter;
 }
@@ -156,9 +157,10 @@ static int write_meters(const struct succession *succession, const struct recipe
 	for (uint32_t i = WEIR_FIRST_RULE_METER; i < recipes->count; i++) {
 		const struct recipe *recipe = &recipes->at[i];
 
-		*meter_at(engine, i) = recipe->past == PAST_UNCHANGED
-		                               ? *meter_at(succession->previous, recipe->previous)
-		                               : cook(recipe, unix_offset);
+		*meter_at(engine, i) =
+		        recipe->past == PAST_UNCHANGED
+		                ? *meter_at(succession->previous, recipe->previous)
+		                : cook(recipe, unix_offset, engine->maps[WEIR_MAP_CPUS].count);
 		if (recipe->past == PAST_REVISED)
 			engine->handovers[engine->handover_count++] = (struct handover){
 			        i, recipe->previous,

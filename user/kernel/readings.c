@@ -262,13 +262,19 @@ static struct weir_source unseen_source(const struct engine *engine,
 {
 	const uint32_t id = weir_scope_rule(who->scope);
 	const struct weir_rule *rule = rule_by_id(engine, id);
+	const struct weir_rule_state *state = state_by_id(engine, id);
 	struct weir_source source = {.who = *who};
 
-	for (int unit = 0; unit < WEIR_UNITS; unit++)
-		source.words[unit] =
+	for (int unit = 0; unit < WEIR_UNITS; unit++) {
+		const uint64_t overflow =
 		        rule->overflow_size
 		                ? shared_of(engine)->overflow[unit][weir_overflow_index(rule, key)]
-		                : state_by_id(engine, id)->overflow[unit];
+		                : state->overflow[unit];
+
+		source.words[unit] =
+		        weir_first_word(meter_at(engine, rule->meters[WEIR_OWN][unit]), overflow,
+		                        state->stocks_used_until, engine_now(engine));
+	}
 	return source;
 }
 
