@@ -56,7 +56,7 @@ GLOBAL int give_first_word(struct weir_source *source, const struct weir_charge 
 	if (!source || !overflow || !state)
 		return 0;
 	unit = opaque(unit) & 1;
-	meter = element(&weir_meters, rule->meters[WEIR_OWN][unit]);
+	meter = element(&weir_meters, shape.first_twin + rule->meters[WEIR_OWN][unit]);
 	home = &source->words[unit];
 	unborn = READ_ONCE(*home);
 	if (!meter || !has_tag(unborn, WEIR_WORD_UNBORN))

@@ -24,11 +24,12 @@ struct toll {
 };
 
 WEIR_INLINE bool toll_open(struct toll *toll, struct weir_cpu *cpu, const struct weir_rule *rule,
-                           enum weir_bucket_kind kind)
+                           enum weir_bucket_kind kind, bool overflows)
 {
 	if (unlikely(!rule || !rule->sole_meters[kind]))
 		return false;
-	toll->meter = element(&weir_meters, rule->sole_meters[kind]);
+	toll->meter =
+	        element(&weir_meters, rule->sole_meters[kind] + (overflows ? shape.first_twin : 0));
 	if (unlikely(!toll->meter))
 		return false;
 	/* This path sees only that a bucket is empty, not when it will stop lending. */
@@ -89,7 +90,7 @@ GLOBAL int own_total_refuses(struct weir_cpu *cpu, const struct weir_charge *cha
 	struct toll toll;
 	__s64 accrued;
 
-	if (!cpu || !charge || !toll_open(&toll, cpu, rule_of(&charge->who), WEIR_TOTAL))
+	if (!cpu || !charge || !toll_open(&toll, cpu, rule_of(&charge->who), WEIR_TOTAL, false))
 		return false;
 	word = total_word(charge, toll.unit);
 	if (!word)
@@ -146,13 +147,15 @@ WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_charge 
 WEIR_INLINE enum light charge_own(struct weir_cpu *cpu, struct weir_charge *charge)
 {
 	const __u64 key = charge->key;
+	const struct weir_rule *rule = rule_of(&charge->who);
 	struct toll toll;
 
-	if (!toll_open(&toll, cpu, rule_of(&charge->who), WEIR_OWN))
-		return LIGHT_STOPPED;
 	if (!(cpu->walk.flags & WEIR_WALK_HOT) && !may_have_entry(cpu, key))
-		return charge_overflow(cpu, charge, key, &toll);
-	return charge_tab(cpu, charge, key, &toll);
+		return toll_open(&toll, cpu, rule, WEIR_OWN, true)
+		               ? charge_overflow(cpu, charge, key, &toll)
+		               : LIGHT_STOPPED;
+	return toll_open(&toll, cpu, rule, WEIR_OWN, false) ? charge_tab(cpu, charge, key, &toll)
+	                                                    : LIGHT_STOPPED;
 }
 
 GLOBAL int charge_total(struct weir_cpu *cpu, __u32 step)
@@ -165,7 +168,7 @@ GLOBAL int charge_total(struct weir_cpu *cpu, __u32 step)
 		return LIGHT_STOPPED;
 	charge = charge_at(cpu, cpu->walk.prepaid);
 	if (!name_charge(charge, step, &(struct weir_address){}) ||
-	    !toll_open(&toll, cpu, rule_of(&charge->who), WEIR_TOTAL))
+	    !toll_open(&toll, cpu, rule_of(&charge->who), WEIR_TOTAL, false))
 		return LIGHT_STOPPED;
 	word = total_word(charge, toll.unit);
 	if (!word || take_tokens(toll.meter, word, &toll.take) != TAKE_DONE)

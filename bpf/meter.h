@@ -56,6 +56,7 @@ GLOBAL int note_loan(struct weir_cpu *cpu, __u32 meter_index, __s64 shortfall, _
 /* A try at a bucket's words, one after the other. */
 struct attempt {
 	__u32 charge;
+	__u32 first_meter; /* shape.first_twin for an overflow bucket */
 	__u32 meter;
 	__u8 unit;
 	bool borrows;
@@ -88,8 +89,6 @@ GLOBAL int take_from_word(struct weir_cpu *cpu, __u64 *word, const struct weir_s
 	        .source = source,
 	        .who = &charge->who,
 	};
-	if (!source && !is_total(charge))
-		take.floor += meter->all_stocks;
 	result = take_tokens(meter, word, &take);
 	/* A source that keeps to its limit must not lose a packet to an old reading. */
 	if (result == TAKE_SHORT && !attempt->clock_checked && !meter->needs_fine_clock && source &&
@@ -109,7 +108,7 @@ WEIR_INLINE enum take_result take_unit(struct weir_cpu *cpu, const struct bucket
 {
 	if (!uses_unit(unit) || !bucket->meters[unit])
 		return TAKE_DONE;
-	attempt->meter = bucket->meters[unit];
+	attempt->meter = attempt->first_meter + bucket->meters[unit];
 	attempt->unit = unit;
 	return take_from_word(cpu, bucket->words.of[unit], bucket->source, attempt);
 }
@@ -197,6 +196,7 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 		walk->until = end < walk->until ? end : walk->until;
 		result = TAKE_SHORT;
 	} else {
+		attempt.first_meter = bucket.source || is_total(charge) ? 0 : shape.first_twin;
 		attempt.borrows = may_borrow(bucket.rule, &walk->packet);
 		result = take_both(cpu, &bucket, &attempt);
 	}

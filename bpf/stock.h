@@ -17,7 +17,7 @@ WEIR_INLINE bool stocks_are_announced(struct weir_rule_state *state, __u64 now)
 	return false;
 }
 
-/* A stock that an earlier rule or rate left is as good, if it is no larger. */
+/* A stock that an earlier rate left is as good, if it is no larger. */
 WEIR_INLINE bool take_from_stock(const struct weir_meter *meter, __u16 *stock, __u32 tokens)
 {
 	if (unlikely(*stock < tokens || *stock > meter->stock))
@@ -33,7 +33,6 @@ WEIR_INLINE enum take_result take_and_stock(const struct weir_meter *meter, __u6
 	const __u32 held = *stock > meter->stock ? 0 : *stock;
 	enum take_result result;
 
-	take->floor = meter->all_stocks;
 	take->extra = weir_parts(unit, meter->stock - held);
 	result = take_tokens(meter, word, take);
 	if (result == TAKE_DONE && take->extra)

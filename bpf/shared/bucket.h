@@ -49,8 +49,8 @@ struct weir_meter {
 	__u64 phase_ns;         /* added to the time, puts steps on multiples of step_ns */
 	struct weir_ratio ns_per_part;
 	__s64 former_debt; /* as deepest_debt, for the levels at `origin` */
-	/* What each CPU may stock of an overflow bucket, in tokens, and all of them, in parts. The
-	 * bucket keeps that much back, so that stocks never add to its burst. */
+	/* For overflow buckets: what each CPU may stock, in tokens, and all of them, in parts. The
+	 * burst is less by that. */
 	__u32 stock;
 	__s64 all_stocks;
 };

@@ -200,21 +200,21 @@ WEIR_INLINE __u32 weir_overflow_index(const struct weir_rule *rule, __u64 key)
  * The word that a new entry gets for its overflow bucket's. The source may have spent all stocks,
  * which only refill that the full bucket has lost since can make up for.
  */
-WEIR_INLINE __u64 weir_first_word(const struct weir_meter *meter, __u64 overflow,
+WEIR_INLINE __u64 weir_first_word(const struct weir_meter *twin, __u64 overflow,
                                   __u64 stocks_used_until, __u64 now)
 {
+	__s64 most = twin->burst;
 	__u64 supply;
 	__s64 level;
 
-	if (!meter->all_stocks || !stocks_used_until)
+	if (!most || !stocks_used_until)
 		return overflow;
-	supply = weir_supply(meter, now);
-	level = weir_accrued(meter, overflow, supply);
-	if (now < stocks_used_until + WEIR_STOCK_NS || weir_looks_wrapped(meter, level))
-		level = weir_cap(meter, level);
-	if (level > 0)
-		level = level > meter->all_stocks ? level - meter->all_stocks : 0;
-	return weir_word(meter, weir_cap(meter, level), supply);
+	if (now >= stocks_used_until + WEIR_STOCK_NS)
+		most += twin->all_stocks;
+	supply = weir_supply(twin, now);
+	level = weir_accrued(twin, overflow, supply);
+	return weir_word(twin, level > most || weir_looks_wrapped(twin, level) ? most : level,
+	                 supply);
 }
 
 WEIR_INLINE int weir_is_banned(const struct weir_rule *rule, __u64 calm_at, __u64 now)

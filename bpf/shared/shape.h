@@ -4,7 +4,8 @@
 #include "hash.h"
 #include "role.h"
 
-/* weir_meters: 0 stands for no meter, and the rules' own follow these. */
+/* weir_meters: 0 stands for no meter, and the rules' own follow these. In its second half each has
+ * a twin with the same supply, for overflow buckets. */
 enum {
 	WEIR_NO_METER,
 	WEIR_LINK_METER,
@@ -177,7 +178,8 @@ struct weir_shape {
 	__u32 pool_size; /* the entries that are in no rule's reserve */
 	__u32 presence_words;
 	__u32 tab_lines;
-	__u32 bank; /* of the room counters; each new table takes the other */
+	__u32 first_twin; /* in weir_meters */
+	__u32 bank;       /* of the room counters; each new table takes the other */
 	__u32 newest_serial;
 	__u64 identity_seeds[WEIR_IDENTITY_SEEDS];
 	struct weir_flow_hash flow;

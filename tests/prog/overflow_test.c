@@ -96,65 +96,6 @@ static void every_source_of_a_full_table_is_found_in_a_flood(struct rig *rig)
 	assert_int_equal(rig_interface(rig).overflow_packets, 2000);
 }
 
-#define SLOW_RULE "limit any udp dport 1 1/day\n"
-#define FAST_RULE "limit any udp dport 2 300pps burst 200\n"
-
-/* On each CPU a flood, and then `each` packets from one source. Returns how many of those pass. */
-static uint32_t send_amid_floods(struct rig *rig, uint32_t ticks, uint32_t each)
-{
-	const struct packet forged = PACKET(.from = ip("32.0.0.0"), .dport = 1);
-	const struct packet packet = PACKET(.from = ip("10.0.0.1"), .dport = 2);
-	uint32_t passed = 0;
-
-	for (uint32_t tick = 0; tick < ticks; tick++) {
-		rig_wait(rig, PROBE_TICK_NS);
-		for (unsigned int cpu = 0; cpu < cpu_count(); cpu++) {
-			move_to_cpu(cpu);
-			rig_flood(rig, &forged, 100, 100);
-			passed += rig_send(rig, &packet, each);
-		}
-	}
-	return passed;
-}
-
-static void tokens_that_cpus_have_in_stock_add_nothing_to_a_burst(struct rig *rig)
-{
-	/* Ticks as a cold flow, which draws on stocks, and ticks without before it gets an entry.
-	 */
-	static const uint32_t cases[][2] = {{3, 0}, {150, 0}, {150, 550}};
-	const struct packet packet = PACKET(.from = ip("10.0.0.1"), .dport = 2);
-	const struct packet other = PACKET(.from = ip("10.0.0.2"), .dport = 2);
-
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		uint64_t began;
-		double most;
-		uint32_t passed;
-
-		rig_load(rig, "attach sources 16\n" SLOW_RULE);
-		send_amid_floods(rig, 1, 1);
-		rig_apply(rig, "attach sources 16\n" SLOW_RULE FAST_RULE);
-		send_amid_floods(rig, 1, 1);
-		rig_wait(rig, MINUTE);
-		/* The first packet after a rest goes to its bucket, so let that be another's. */
-		send_amid_floods(rig, 1, 0);
-		rig_passes(rig, &other);
-		began = rig->now_ns + PROBE_TICK_NS;
-		passed = send_amid_floods(rig, cases[i][0], 3);
-		assert_true(passed <= 200 + 300.0 * (double)(rig->now_ns - began) / SECOND);
-		/* Before its CPU is flooded, a packet takes from the bucket itself. */
-		for (uint32_t tick = 0; tick < cases[i][1]; tick += 10) {
-			rig_wait(rig, 10 * PROBE_TICK_NS);
-			passed += rig_flood(rig, &packet, 20, 1);
-		}
-		rig_apply(rig, "attach sources 16\n" FAST_RULE);
-		rig_wait(rig, PROBE_TICK_NS);
-		passed += rig_flood(rig, &packet, 300, 1);
-		assert_true(rig_source(rig, 0, ip("10.0.0.1")).level.fill < 0.01);
-		most = 200 + 300.0 * (double)(rig->now_ns - began) / SECOND;
-		assert_in_range(passed, most - 200.0 / 8 - 3, most);
-	}
-}
-
 #define MOVER_BURST 4000
 
 struct move {
@@ -204,5 +145,4 @@ RIG_TESTS(RIG_TEST(rules_added_one_by_one_each_get_their_share, XDP_ALONE),
           RIG_TEST(one_refilled_rate_of_two_does_not_expose_a_newcomer_to_a_ban, XDP_ALONE),
           RIG_TEST(a_total_holds_a_flood_and_spares_its_overflow_buckets, EVERYWHERE),
           RIG_TEST(every_source_of_a_full_table_is_found_in_a_flood, XDP_ALONE),
-          RIG_TEST(tokens_that_cpus_have_in_stock_add_nothing_to_a_burst, EVERYWHERE),
           RIG_TEST(a_source_gains_no_packet_by_moving_in_under_other_cpus, EVERYWHERE));

@@ -96,6 +96,7 @@ void meter_allow_stocks(struct weir_meter *meter, enum weir_unit unit, uint32_t 
 		return;
 	meter->stock = MIN(most / cpus / weir_parts(unit, 1), UINT16_MAX);
 	meter->all_stocks = weir_parts(unit, (uint64_t)meter->stock * cpus);
+	meter->burst -= meter->all_stocks;
 }
 
 void meter_continue(struct weir_meter *meter, const struct weir_meter *previous, uint64_t now)

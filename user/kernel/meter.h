@@ -7,7 +7,7 @@
 /* `unix_offset_ns` is Unix time minus the time that the meter will be given. */
 struct weir_meter meter_make(const struct rate *rate, enum weir_unit unit,
                              const struct action *action, uint64_t unix_offset_ns);
-/* See bpf/stock.h. */
+/* Sets part of the burst aside for them; see bpf/stock.h. */
 void meter_allow_stocks(struct weir_meter *meter, enum weir_unit unit, uint32_t cpus);
 
 /* Makes the buckets of `previous` keep at `now` the tokens that they have. Without `previous`,

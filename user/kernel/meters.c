@@ -22,7 +22,9 @@ struct recipe {
 	uint64_t burst;
 	uint64_t delay_ns;
 	uint32_t previous; /* a meter of the previous engine, or WEIR_NO_METER */
-	uint8_t stepped_and_unit;
+	uint8_t unit : 1;
+	uint8_t stepped : 1;
+	uint8_t stocked : 6;
 	uint8_t action;
 	uint8_t revision;
 	uint8_t past;
@@ -58,7 +60,9 @@ static struct recipe recipe_of(const struct rule *rule, int kind, int unit)
 	        .period_ns = rate->period_ns,
 	        .burst = rate->burst,
 	        .delay_ns = action == WEIR_DELAY ? rule->action.time_ns : 0,
-	        .stepped_and_unit = rate->stepped << 1 | unit,
+	        .unit = unit,
+	        .stepped = rate->stepped,
+	        .stocked = kind == WEIR_OWN && !rate_of(rule, kind, !unit)->amount,
 	        .action = action == WEIR_DELAY || action == WEIR_ECN ? action : WEIR_DROP,
 	};
 }
@@ -127,17 +131,35 @@ static void assign_rule(const struct succession *succession, struct recipes *rec
 	}
 }
 
-static struct weir_meter cook(const struct recipe *recipe, uint64_t unix_offset, uint32_t cpus)
+static struct weir_meter cook(const struct recipe *recipe, uint64_t unix_offset)
 {
 	const struct rate rate = {recipe->amount, recipe->period_ns, recipe->burst,
-	                          recipe->stepped_and_unit >> 1};
+	                          recipe->stepped};
 	const struct action action = {.kind = recipe->action, .time_ns = recipe->delay_ns};
-	struct weir_meter meter =
-	        meter_make(&rate, recipe->stepped_and_unit & 1, &action, unix_offset);
+	struct weir_meter meter = meter_make(&rate, recipe->unit, &action, unix_offset);
 
-	meter_allow_stocks(&meter, recipe->stepped_and_unit & 1, cpus);
 	meter.revision = recipe->revision;
 	return meter;
+}
+
+static void install(const struct succession *succession, const struct recipe *recipe,
+                    const struct weir_meter *cooked, bool as_twin, uint32_t index)
+{
+	const struct engine *previous = succession->previous;
+	struct engine *engine = succession->engine;
+	const uint32_t place = as_twin ? twin_of(engine, index) : index;
+	const struct weir_meter *before;
+
+	*meter_at(engine, place) = *cooked;
+	if (recipe->past == PAST_NONE)
+		return;
+	before = meter_at(previous,
+	                  as_twin ? twin_of(previous, recipe->previous) : recipe->previous);
+	if (recipe->past == PAST_UNCHANGED)
+		*meter_at(engine, place) = *before;
+	else
+		engine->handovers[engine->handover_count++] =
+		        (struct handover){place, recipe->previous, *before};
 }
 
 static int write_meters(const struct succession *succession, const struct recipes *recipes,
@@ -147,24 +169,22 @@ static int write_meters(const struct succession *succession, const struct recipe
 	const uint64_t unix_offset = engine_unix_offset(engine);
 	const struct action drop = {.kind = WEIR_DROP};
 
-	engine->handovers = calloc(recipes->count, sizeof(*engine->handovers));
+	engine->handovers = calloc(recipes->count, 2 * sizeof(*engine->handovers));
 	if (!engine->handovers)
 		return out_of_memory(error);
-	if (map_create(&engine->maps[WEIR_MAP_METERS], WEIR_MAP_METERS, recipes->count, error))
+	if (map_create(&engine->maps[WEIR_MAP_METERS], WEIR_MAP_METERS, 2 * (size_t)recipes->count,
+	               error))
 		return -1;
 	*meter_at(engine, WEIR_LINK_METER) = meter_make(&link_allowance, WEIR_PACKETS, &drop, 0);
 	*meter_at(engine, WEIR_EVENT_METER) = meter_make(&event_ration, WEIR_PACKETS, &drop, 0);
 	for (uint32_t i = WEIR_FIRST_RULE_METER; i < recipes->count; i++) {
 		const struct recipe *recipe = &recipes->at[i];
+		struct weir_meter meter = cook(recipe, unix_offset);
 
-		*meter_at(engine, i) =
-		        recipe->past == PAST_UNCHANGED
-		                ? *meter_at(succession->previous, recipe->previous)
-		                : cook(recipe, unix_offset, engine->maps[WEIR_MAP_CPUS].count);
-		if (recipe->past == PAST_REVISED)
-			engine->handovers[engine->handover_count++] = (struct handover){
-			        i, recipe->previous,
-			        *meter_at(succession->previous, recipe->previous)};
+		install(succession, recipe, &meter, false, i);
+		if (recipe->stocked)
+			meter_allow_stocks(&meter, recipe->unit, engine->maps[WEIR_MAP_CPUS].count);
+		install(succession, recipe, &meter, true, i);
 	}
 	return 0;
 }

@@ -97,7 +97,13 @@ static void resize(const struct succession *succession, struct blocks *blocks, u
 		rule->overflow_size = MIN(before->overflow_size, wanted * BLOCK);
 	}
 	grow(succession->engine, blocks, rule, wanted);
-	if (before && rule->overflow_size != before->overflow_size)
+	if (before && rule->overflow_size == before->overflow_size)
+		return;
+	/* They were paid for by other buckets than their sources had. */
+	for (uint32_t cpu = 0; cpu < succession->engine->maps[WEIR_MAP_CPUS].count; cpu++)
+		memset(&cpu_of(succession->engine, cpu)->stocks[rule->overflow_start], 0,
+		       rule->overflow_size * sizeof(uint16_t));
+	if (before)
 		carry_levels(succession->engine, index, before);
 }
 

@@ -65,6 +65,11 @@ static inline struct weir_meter *meter_at(const struct engine *engine, uint32_t 
 	return (struct weir_meter *)engine->maps[WEIR_MAP_METERS].data + index;
 }
 
+static inline uint32_t twin_of(const struct engine *engine, uint32_t meter)
+{
+	return engine->maps[WEIR_MAP_METERS].count / 2 + meter;
+}
+
 static inline struct weir_rule_state *state_by_id(const struct engine *engine, uint32_t id)
 {
 	if (id < WEIR_FEW_RULES)

@@ -271,9 +271,9 @@ static struct weir_source unseen_source(const struct engine *engine,
 		                ? shared_of(engine)->overflow[unit][weir_overflow_index(rule, key)]
 		                : state->overflow[unit];
 
-		source.words[unit] =
-		        weir_first_word(meter_at(engine, rule->meters[WEIR_OWN][unit]), overflow,
-		                        state->stocks_used_until, engine_now(engine));
+		source.words[unit] = weir_first_word(
+		        meter_at(engine, twin_of(engine, rule->meters[WEIR_OWN][unit])), overflow,
+		        state->stocks_used_until, engine_now(engine));
 	}
 	return source;
 }

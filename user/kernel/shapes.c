@@ -258,6 +258,7 @@ static void finish_shapes(const struct engine *engine, const struct plan *plan,
 			shape->features &=
 			        ~(WEIR_USES_OUTLINE | WEIR_USES_LIGHT_PATH | WEIR_USES_ONLY_TC);
 		shape->selectors = *selectors;
+		shape->first_twin = twin_of(engine, 0);
 		shape->bank = engine->stamp.bank;
 		shape->newest_serial = shared_of(engine)->last_serial;
 		memcpy(shape->identity_seeds, shared_of(engine)->identity_seeds,
