@@ -222,7 +222,7 @@ GLOBAL int decide(struct weir_cpu *cpu)
 	walk_begin(cpu, shared);
 	if (unlikely(stands_aside(shared)))
 		return 0;
-	verb = match_groups(cpu);
+	verb = is_built_for(WEIR_USES_SEVERAL_GROUPS) ? match_apart(cpu) : match_groups(cpu);
 	if (within_link_allowance(cpu, shared))
 		cpu->walk.charge_count = 0;
 	else

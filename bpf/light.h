@@ -8,8 +8,11 @@
 #include "meter.h"
 #include "stock.h"
 
+#define FEW_GROUPS 8
+
 enum light {
 	LIGHT_STOPPED,
+	LIGHT_UNSETTLED,
 	LIGHT_GOES_ON,
 	LIGHT_PASSED,
 	LIGHT_DROPPED
@@ -105,18 +108,44 @@ WEIR_INLINE bool may_drop_at_once(const struct weir_walk *walk, const struct wei
 	return rule->action == WEIR_DROP && !walk->prepaid && !uses(WEIR_USES_BAN);
 }
 
-WEIR_INLINE enum take_result take_from_overflow(struct weir_cpu *cpu, struct weir_shared *shared,
-                                                const struct weir_charge *charge, __u32 index,
-                                                struct toll *toll)
+WEIR_INLINE void note_overflow(struct weir_cpu *cpu, struct weir_shared *shared,
+                               struct weir_charge *charge)
 {
-	struct weir_rule_state *state = rule_state(shared, weir_scope_rule(charge->who.scope));
-	__u16 *stock = &cpu->stocks[index];
+	charge->state = WEIR_CHARGE_COUNTS | WEIR_CHARGE_OVERFLOW | WEIR_CHARGE_TAKEN;
+	cpu->walk.flags |= WEIR_WALK_OVERFLOW;
+	cpu->newcomers++;
+	report_full_table(cpu, shared, &charge->who);
+}
 
-	if (toll->meter->stock && state && stocks_are_announced(checked(state), cpu->now) &&
-	    take_from_stock(toll->meter, stock, tokens_of(&cpu->walk.packet, toll->unit)))
-		return TAKE_DONE;
-	return take_and_stock(toll->meter, &shared->overflow[toll->unit][index], stock, toll->unit,
-	                      &toll->take);
+WEIR_INLINE bool must_overflow(struct weir_shared *shared, const struct weir_rule *rule,
+                               const struct weir_charge *charge)
+{
+	return rule->overflow_size && !has_room(shared, rule, weir_scope_rule(charge->who.scope));
+}
+
+/* Most of a forged flood ends here. A chain with a total writes to shared memory anyway. */
+WEIR_INLINE bool pays_from_stock(struct weir_cpu *cpu, struct weir_charge *charge)
+{
+	const __u64 key = charge->key;
+	const struct weir_meter *twin;
+	const struct weir_rule *rule;
+	struct weir_shared *shared;
+
+	if (cpu->sweeps_left[0] || (cpu->walk.flags & WEIR_WALK_HOT) ||
+	    (uses(WEIR_USES_TOTALS) && !(charge->step_flags & WEIR_STEP_LAST)) || is_total(charge))
+		return false;
+	shared = shared_state();
+	if (!shared || !stocks_are_announced(shared, charge, cpu->now) || may_be_present(key))
+		return false;
+	rule = rule_of(&charge->who);
+	if (!rule || !must_overflow(shared, rule, charge))
+		return false;
+	twin = element(&weir_meters, shape.first_twin + rule->sole_meters[WEIR_OWN]);
+	if (!twin || !take_from_stock(twin, &cpu->stocks[weir_overflow_index(rule, key)],
+	                              tokens_of(&cpu->walk.packet, sole_unit(rule, WEIR_OWN))))
+		return false;
+	note_overflow(cpu, shared, charge);
+	return true;
 }
 
 WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_charge *charge, __u64 key,
@@ -124,23 +153,22 @@ WEIR_INLINE enum light charge_overflow(struct weir_cpu *cpu, struct weir_charge 
 {
 	struct weir_shared *shared = shared_state();
 	const struct weir_rule *rule = toll->rule;
+	const __u32 index = weir_overflow_index(rule, key);
 	enum take_result result = TAKE_SHORT;
 
-	if (unlikely(!shared || !rule->overflow_size ||
-	             has_room(shared, rule, weir_scope_rule(charge->who.scope))))
+	if (unlikely(!shared || !must_overflow(shared, rule, charge)))
 		return LIGHT_STOPPED;
+	if (toll->meter->stock)
+		announce_stocks(shared, charge, cpu->now);
 	if (!(uses(WEIR_USES_TOTALS) && rule->sole_meters[WEIR_TOTAL] &&
 	      may_drop_at_once(&cpu->walk, rule) && own_total_refuses(cpu, charge)))
-		result = take_from_overflow(cpu, shared, charge, weir_overflow_index(rule, key),
-		                            toll);
+		result = take_and_stock(toll->meter, &shared->overflow[toll->unit][index],
+		                        &cpu->stocks[index], toll->unit, &toll->take);
 	if (unlikely(result == TAKE_DONE
 	                     ? may_be_present(key)
 	                     : result != TAKE_SHORT || !may_drop_at_once(&cpu->walk, rule)))
 		return LIGHT_STOPPED;
-	charge->state = WEIR_CHARGE_COUNTS | WEIR_CHARGE_OVERFLOW | WEIR_CHARGE_TAKEN;
-	cpu->walk.flags |= WEIR_WALK_OVERFLOW;
-	cpu->newcomers++;
-	report_full_table(cpu, shared, &charge->who);
+	note_overflow(cpu, shared, charge);
 	return result == TAKE_DONE ? LIGHT_GOES_ON : LIGHT_DROPPED;
 }
 
@@ -187,17 +215,27 @@ WEIR_INLINE enum light charge_totals(struct weir_cpu *cpu, __u32 first_step)
 	return LIGHT_STOPPED;
 }
 
-/* For one chain that governs the packet. LIGHT_GOES_ON if later ones have their say. */
-WEIR_INLINE enum light walk_chain(struct weir_cpu *cpu, __u32 step, enum weir_side side,
-                                  enum weir_verb verb)
+/* LIGHT_UNSETTLED if the rest is left to finish_chain(). */
+WEIR_INLINE enum light begin_chain(struct weir_cpu *cpu, __u32 step, enum weir_side side)
+{
+	struct weir_charge *charge = charge_at(cpu, cpu->walk.prepaid);
+
+	if (!name_charge(charge, step, &cpu->walk.packet.address[side]) ||
+	    (stage() == WEIR_FRONT && !(charge->step_flags & WEIR_STEP_DROP_ONLY)))
+		return LIGHT_STOPPED;
+	if (!pays_from_stock(cpu, charge))
+		return LIGHT_UNSETTLED;
+	cpu->walk.prepaid++;
+	return LIGHT_GOES_ON;
+}
+
+/* LIGHT_GOES_ON if later chains have their say. */
+WEIR_INLINE enum light finish_chain(struct weir_cpu *cpu, __u32 step, enum weir_verb verb)
 {
 	struct weir_walk *walk = &cpu->walk;
 	struct weir_charge *charge = charge_at(cpu, walk->prepaid);
 	enum light result;
 
-	if (!name_charge(charge, step, &walk->packet.address[side]) ||
-	    (stage() == WEIR_FRONT && !(charge->step_flags & WEIR_STEP_DROP_ONLY)))
-		return LIGHT_STOPPED;
 	if (is_total(charge))
 		return charge_totals(cpu, step);
 	if (uses(WEIR_USES_ALLOW_OR_BLOCK) && verb != WEIR_LIMIT)
@@ -213,10 +251,21 @@ WEIR_INLINE enum light walk_chain(struct weir_cpu *cpu, __u32 step, enum weir_si
 	return result;
 }
 
-/* Inlined, the verifier would go through it once for each group. */
-GLOBAL int walk_one_of_several(struct weir_cpu *cpu, __u32 step, __u32 side, __u32 verb)
+/* The verifier goes through what is inlined once for each group. */
+WEIR_INLINE bool begins_inline(void)
 {
-	return cpu ? walk_chain(cpu, step, as_side(opaque(side)), verb) : LIGHT_STOPPED;
+	return BUILT_FEATURES != WEIR_ALL_FEATURES && most_groups() <= FEW_GROUPS;
+}
+
+GLOBAL int walk_chain_apart(struct weir_cpu *cpu, __u32 step, __u32 side, __u32 verb)
+{
+	enum light result = LIGHT_UNSETTLED;
+
+	if (!cpu)
+		return LIGHT_STOPPED;
+	if (!begins_inline())
+		result = begin_chain(cpu, step, as_side(opaque(side)));
+	return result == LIGHT_UNSETTLED ? finish_chain(cpu, step, verb) : result;
 }
 
 WEIR_INLINE enum light charge_groups(struct weir_cpu *cpu)
@@ -229,9 +278,11 @@ WEIR_INLINE enum light charge_groups(struct weir_cpu *cpu)
 
 		if (!step)
 			continue;
-		result = is_built_for(WEIR_USES_SEVERAL_GROUPS)
-		                 ? walk_one_of_several(cpu, step, side_of(group), group->verb)
-		                 : walk_chain(cpu, step, side_of(group), group->verb);
+		result = begins_inline() ? begin_chain(cpu, step, side_of(group)) : LIGHT_UNSETTLED;
+		if (result == LIGHT_UNSETTLED)
+			result = is_built_for(WEIR_USES_SEVERAL_GROUPS)
+			                 ? walk_chain_apart(cpu, step, side_of(group), group->verb)
+			                 : finish_chain(cpu, step, group->verb);
 		if (result != LIGHT_GOES_ON)
 			return result;
 	}
@@ -254,7 +305,7 @@ WEIR_INLINE enum light walk_lightly(struct weir_cpu *cpu)
 	return result;
 }
 
-/* Inlined in the full build, it would add to the stack under decide(), which Linux 6.1 limits. */
+/* With that loop in the full build's entry point, newer verifiers go through everything twice. */
 GLOBAL int walk_lightly_apart(struct weir_cpu *cpu)
 {
 	return cpu ? walk_lightly(cpu) : LIGHT_STOPPED;

@@ -10,11 +10,13 @@ WEIR_INLINE __u64 match_selectors(const struct weir_packet *packet)
 	__u64 matched = selectors->by_protocol[packet->family & 1][(__u8)packet->protocol];
 
 	if (likely(packet->flags & WEIR_HAS_PORTS)) {
+		if (!(packet->flags & WEIR_IS_SYN))
+			matched = opaque(matched & ~selectors->need_syn);
 		if (selectors->by_port[WEIR_FROM])
 			matched &= cell(selectors->by_port[WEIR_FROM] + packet->port[WEIR_FROM]);
 		if (selectors->by_port[WEIR_TO])
 			matched &= cell(selectors->by_port[WEIR_TO] + packet->port[WEIR_TO]);
-		return packet->flags & WEIR_IS_SYN ? matched : matched & ~selectors->need_syn;
+		return matched;
 	}
 	if (packet->protocol == WEIR_PROTOCOL_HIDDEN)
 		matched = ~(selectors->allows & selectors->need_protocol);
@@ -233,4 +235,10 @@ WEIR_INLINE enum weir_verb match_groups(struct weir_cpu *cpu)
 			return group->verb;
 	}
 	return WEIR_LIMIT;
+}
+
+/* Inlined, its loops would add to the stack under each charge, which Linux 6.1 limits. */
+GLOBAL int match_apart(struct weir_cpu *cpu)
+{
+	return cpu ? match_groups(cpu) : WEIR_LIMIT;
 }

@@ -41,18 +41,18 @@ WEIR_INLINE __u64 flow_of(const struct weir_walk *walk)
 	__u64 sum = side_term(packet, WEIR_FROM);
 
 	/* A ruled-out branch still costs the loading of its condition, so these share one. */
-	if (uses(WEIR_USES_TO | WEIR_USES_SELECTORS | WEIR_USES_ECN)) {
-		const __u32 features = shape.features & BUILT_FEATURES;
-
-		if (features & WEIR_USES_TO)
+	if (uses(WEIR_USES_TO | WEIR_USES_ECN)) {
+		if (uses(WEIR_USES_TO))
 			sum += side_term(packet, WEIR_TO);
-		if ((features & WEIR_USES_ECN) && packet->ecn)
+		if (uses(WEIR_USES_ECN) && packet->ecn)
 			sum += shape.flow.ecn_seed;
-		if (features & WEIR_USES_SELECTORS)
-			sum += weir_hash_term(walk->selectors, shape.flow.selector_seeds[0],
-			                      shape.flow.selector_seeds[1]);
 	}
-	return weir_hash_finish(sum);
+	sum = weir_hash_finish(sum);
+	/* Last, as they are the last to arrive from memory. */
+	if (uses(WEIR_USES_SELECTORS))
+		sum += weir_hash_term(walk->selectors, shape.flow.selector_seeds[0],
+		                      shape.flow.selector_seeds[1]);
+	return sum;
 }
 
 /* A flow can have this slot or its neighbour. */

@@ -6,15 +6,24 @@
 
 #include "take.h"
 
-/* New entries must be able to tell that stocks are in use before they are. */
-WEIR_INLINE bool stocks_are_announced(struct weir_rule_state *state, __u64 now)
+/* New entries must be able to tell that stocks are in use. A CPU asks this before it looks for the
+ * source's entry, so one that is made after that look sees the same. */
+WEIR_INLINE bool stocks_are_announced(struct weir_shared *shared, const struct weir_charge *charge,
+                                      __u64 now)
 {
-	const __u64 until = READ_ONCE(state->stocks_used_until);
+	const struct weir_rule_state *state =
+	        rule_state(shared, weir_scope_rule(charge->who.scope));
 
-	if (likely(now < until))
-		return true;
-	__sync_val_compare_and_swap(&state->stocks_used_until, until, now + WEIR_STOCK_NS);
-	return false;
+	return likely(state && now < READ_ONCE(checked(state)->stocks_used_until));
+}
+
+WEIR_INLINE void announce_stocks(struct weir_shared *shared, const struct weir_charge *charge,
+                                 __u64 now)
+{
+	struct weir_rule_state *state = rule_state(shared, weir_scope_rule(charge->who.scope));
+
+	if (state && now >= READ_ONCE(checked(state)->stocks_used_until))
+		__sync_lock_test_and_set(&state->stocks_used_until, now + WEIR_STOCK_NS);
 }
 
 /* A stock that an earlier rate left is as good, if it is no larger. */
