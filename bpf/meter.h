@@ -26,6 +26,18 @@ WEIR_INLINE bool wants_room(struct weir_cpu *cpu, struct weir_charge *charge,
 	return false;
 }
 
+/* Likewise for a source with an entry, at which the light path has stopped. */
+WEIR_INLINE bool wants_tab(struct weir_cpu *cpu, __u32 index, const struct weir_source *source)
+{
+	struct weir_charge *charge = charge_at(cpu, index);
+
+	if (likely(!(cpu->walk.flags & WEIR_WALK_NO_TAB)) || index != cpu->walk.prepaid ||
+	    !source || !deserves_tab(cpu, source) || !can_lend(cpu, source, charge))
+		return false;
+	charge->state |= WEIR_CHARGE_WANTS_TAB;
+	return true;
+}
+
 WEIR_INLINE bool may_borrow(const struct weir_rule *rule, const struct weir_packet *packet)
 {
 	return (uses(WEIR_USES_DELAY) && rule->action == WEIR_DELAY) ||
@@ -180,12 +192,8 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 
 	if (!open_bucket(cpu, charge, &bucket))
 		return true;
-	if (unlikely(walk->flags & WEIR_WALK_NO_TAB) && index == walk->prepaid && !tries &&
-	    bucket.source && deserves_tab(cpu, bucket.source) &&
-	    can_lend(cpu, bucket.source, charge)) {
-		charge->state |= WEIR_CHARGE_WANTS_TAB;
+	if (!tries && wants_tab(cpu, index, bucket.source))
 		return false;
-	}
 	if (!bucket.source && !is_total(charge) &&
 	    wants_room(cpu, charge, bucket.rule, !attempt.clock_checked))
 		return false;
