@@ -180,6 +180,23 @@ WEIR_INLINE bool keeps_flooding(const struct weir_walk *walk, const struct weir_
 	       weir_scope_rule(charge->who.scope) == walk->refuser;
 }
 
+WEIR_INLINE void count_for_source(struct weir_cpu *cpu, struct weir_charge *charge,
+                                  const struct bucket *bucket)
+{
+	struct weir_walk *walk = &cpu->walk;
+
+	if (likely(bucket->source)) {
+		if (charge->verdict != WEIR_PASSED ||
+		    (keeps_flooding(walk, charge) && !is_calm(bucket->source->calm_at, cpu->now)))
+			report_excess(cpu, bucket->source, bucket->rule);
+		count_in_row(bucket->source, charge->verdict, &walk->packet, 1);
+		charge->state |= WEIR_CHARGE_IN_ROW;
+	} else if (!is_total(charge)) {
+		charge->state |= WEIR_CHARGE_OVERFLOW;
+		walk->flags |= WEIR_WALK_OVERFLOW;
+	}
+}
+
 /* Sets the charge's verdict and state, and counts the packet for its source. False if it must be
  * tried again. `tries` counts those before. */
 WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
@@ -223,16 +240,7 @@ WEIR_INLINE bool try_charge(struct weir_cpu *cpu, __u32 index, __u32 tries)
 		return false;
 	}
 	charge->state |= WEIR_CHARGE_COUNTS;
-	if (likely(bucket.source)) {
-		if (charge->verdict != WEIR_PASSED ||
-		    (keeps_flooding(walk, charge) && !is_calm(bucket.source->calm_at, cpu->now)))
-			report_excess(cpu, bucket.source, bucket.rule);
-		count_in_row(bucket.source, charge->verdict, &walk->packet, 1);
-		charge->state |= WEIR_CHARGE_IN_ROW;
-	} else if (!is_total(charge)) {
-		charge->state |= WEIR_CHARGE_OVERFLOW;
-		walk->flags |= WEIR_WALK_OVERFLOW;
-	}
+	count_for_source(cpu, charge, &bucket);
 	return true;
 }
 
