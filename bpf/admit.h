@@ -84,12 +84,6 @@ WEIR_INLINE void give_first_level(struct weir_source *source, const struct weir_
 	give_first_word(source, charge, overflow.of[WEIR_PACKETS], WEIR_PACKETS, now);
 }
 
-/* Not on the way out, nor that of another source with the same key. */
-WEIR_INLINE bool is_usable(const struct weir_source *source, const struct weir_charge *charge)
-{
-	return !is_shut(source) && weir_same_identity(&source->who, &charge->who);
-}
-
 /* False if there is an entry for the key, but the charge cannot use it. */
 GLOBAL int make_entry_ready(const struct weir_charge *charge, __u64 now)
 {
@@ -97,7 +91,7 @@ GLOBAL int make_entry_ready(const struct weir_charge *charge, __u64 now)
 
 	if (!source)
 		return true;
-	if (!is_usable(source, charge))
+	if (!is_usable(source, &charge->who))
 		return false;
 	if (has_tag(READ_ONCE(source->words[WEIR_PACKETS]), WEIR_WORD_UNBORN))
 		give_first_level(source, charge, now);
@@ -108,7 +102,7 @@ GLOBAL int has_usable_entry(const struct weir_charge *charge)
 {
 	const struct weir_source *source = charge ? find_source(charge->key) : NULL;
 
-	return source && is_usable(source, charge);
+	return source && is_usable(source, &charge->who);
 }
 
 WEIR_INLINE bool has_moved_in(const struct weir_charge *charge)

@@ -91,15 +91,15 @@ GLOBAL int own_total_refuses(struct weir_cpu *cpu, const struct weir_charge *cha
 {
 	const __u64 *word;
 	struct toll toll;
-	__s64 accrued;
 
 	if (!cpu || !charge || !toll_open(&toll, cpu, rule_of(&charge->who), WEIR_TOTAL, false))
 		return false;
 	word = total_word(charge, toll.unit);
 	if (!word)
 		return false;
-	accrued = weir_accrued(toll.meter, READ_ONCE(*word), weir_supply(toll.meter, cpu->now));
-	return weir_shortfall(toll.meter, weir_cap(toll.meter, accrued), toll.take.cost) > 0;
+	toll.take.level =
+	        weir_level(toll.meter, READ_ONCE(*word), weir_supply(toll.meter, cpu->now));
+	return falls_short(toll.meter, &toll.take);
 }
 
 /* No token would have to be given back, and no later rule can ban. */

@@ -32,18 +32,18 @@ WEIR_INLINE bool holds_bucket(__u64 word)
 	return likely(word & WEIR_WORD_COUNTS) || has_tag(word, WEIR_WORD_UNUSED);
 }
 
-WEIR_INLINE bool is_shut(const struct weir_source *source)
+/* Not on the way out, nor another source's. */
+WEIR_INLINE bool is_usable(const struct weir_source *source, const struct weir_identity *who)
 {
-	return has_tag(READ_ONCE(source->words[WEIR_PACKETS]), WEIR_WORD_RECLAIMED) ||
-	       has_tag(READ_ONCE(source->words[WEIR_BYTES]), WEIR_WORD_RECLAIMED);
+	return !has_tag(READ_ONCE(source->words[WEIR_PACKETS]), WEIR_WORD_RECLAIMED) &&
+	       !has_tag(READ_ONCE(source->words[WEIR_BYTES]), WEIR_WORD_RECLAIMED) &&
+	       weir_same_identity(&source->who, who);
 }
 
 /* A deleted entry and its tab are reused at once, though another CPU may still point to them. */
 WEIR_INLINE bool is_gone(const struct take *take, __u64 word)
 {
-	return !holds_bucket(word) ||
-	       (take->source &&
-	        (is_shut(take->source) || !weir_same_identity(&take->source->who, take->who)));
+	return !holds_bucket(word) || (take->source && !is_usable(take->source, take->who));
 }
 
 WEIR_INLINE bool falls_short(const struct weir_meter *meter, const struct take *take)

@@ -24,7 +24,7 @@ struct recipe {
 	uint32_t previous; /* a meter of the previous engine, or WEIR_NO_METER */
 	uint8_t unit : 1;
 	uint8_t stepped : 1;
-	uint8_t stocked : 6;
+	uint8_t stocked : 6; /* a flag, as wide as the rest of the byte */
 	uint8_t action;
 	uint8_t revision;
 	uint8_t past;

@@ -9,4 +9,6 @@ struct needs {
 	bool delay[WEIR_DIRECTIONS];
 };
 
+/* XDP cannot set a mark or a departure time. */
+bool action_needs_tc(enum weir_action action);
 struct needs needs_of(const struct policy *policy);

@@ -5,6 +5,7 @@
 #include "base/scope.h"
 #include "kernel/address.h"
 #include "kernel/cells.h"
+#include "kernel/needs.h"
 #include "kernel/outline.h"
 #include "kernel/parts.h"
 
@@ -28,11 +29,6 @@ static const uint32_t action_features[] = {
         [WEIR_MARK] = WEIR_USES_MARK,   [WEIR_DSCP] = WEIR_USES_DSCP, [WEIR_ECN] = WEIR_USES_ECN,
         [WEIR_DELAY] = WEIR_USES_DELAY, [WEIR_BAN] = WEIR_USES_BAN,   [WEIR_MONITOR] = 0,
 };
-
-static bool action_needs_tc(enum weir_action action)
-{
-	return action == WEIR_MARK || action == WEIR_DELAY;
-}
 
 static void compiler_free(struct compiler *compiler)
 {
@@ -78,7 +74,7 @@ static void look_at(const struct job *job, enum weir_side side, uint32_t length)
 
 	netmask->high |= weir_netmask(length).high;
 	netmask->low |= weir_netmask(length).low;
-	if (length && side == WEIR_TO)
+	if (side == WEIR_TO)
 		job->shape->features |= WEIR_USES_TO;
 	if (length > 64)
 		job->shape->features |= WEIR_USES_LONG_PREFIXES;
@@ -95,7 +91,6 @@ static void lay_out_group(struct compiler *compiler, const struct job *job)
 	        .verb = model->verb,
 	        .side = match->side,
 	};
-	job->shape->features |= match->side == WEIR_TO ? WEIR_USES_TO : 0;
 	look_at(job, match->side, job->from->longest);
 	if (match->filtered) {
 		job->to->filter = address_of_prefix(&match->filter);
